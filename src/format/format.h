@@ -1,0 +1,113 @@
+/* The numbers of the .dat format, which docs/format.md specifies. */
+#ifndef YP_FORMAT_FORMAT_H
+#define YP_FORMAT_FORMAT_H
+
+#define YP_FILE_MAGIC "YARVPROF"
+#define YP_CHUNK_MAGIC "YPCK"
+#define YP_DEFAULT_FILE "yarv-prof.dat"
+
+enum {
+    YP_FORMAT_VERSION = 1,
+    YP_FILE_HEADER_SIZE = 32,
+    YP_CHUNK_HEADER_SIZE = 40,
+    YP_TICK_ESCAPE = 255,
+
+    YP_MAX_UINT_SIZE = 10,
+    YP_MAX_STRING = 4096,
+    YP_MAX_ID = (1 << 24) - 1,
+    YP_MAX_DEPTH = 1 << 20,
+    YP_MAX_PART = 16 << 20,
+    YP_MAX_SEGMENT = 64 << 20,
+};
+
+enum yp_chunk_kind {
+    YP_CHUNK_NOTES = 1,
+    YP_CHUNK_SEGMENT,
+    YP_CHUNK_CONTINUATION,
+    YP_CHUNK_END,
+};
+
+enum yp_record_type {
+    YP_RECORD_PROCESS = 1,
+    YP_RECORD_OPCODES,
+    YP_RECORD_COSTS,
+    YP_RECORD_CODE,
+    YP_RECORD_FRAME,
+    YP_RECORD_CLASS,
+    YP_RECORD_THREAD,
+    YP_RECORD_MARK,
+    YP_RECORD_COLLECTION,
+    YP_RECORD_PAUSE,
+    YP_RECORD_COUNTS,
+    YP_RECORD_JIT,
+    YP_RECORD_END,
+};
+
+enum yp_mode {
+    YP_MODE_TRACE,
+    YP_MODE_CALLS,
+    YP_MODE_COUNT,
+    YP_MODE_SAMPLE,
+    YP_MODE_GC,
+    YP_MODE_LIMIT,
+};
+
+#define YP_MODE_NAMES "trace", "calls", "count", "sample", "gc"
+
+enum yp_process_flag {
+    YP_PROCESS_CPU_CLOCK = 1,
+    YP_PROCESS_ALLOCATIONS = 2,
+    YP_PROCESS_FLIGHT = 4,
+};
+
+enum yp_frame_kind {
+    YP_FRAME_METHOD,
+    YP_FRAME_BLOCK,
+    YP_FRAME_C_FUNCTION,
+    YP_FRAME_C_BLOCK,
+    YP_FRAME_BODY,
+    YP_FRAME_EVAL,
+    YP_FRAME_CLAUSE,
+};
+
+enum yp_end_reason {
+    YP_END_STOPPED,
+    YP_END_SNAPSHOT,
+    YP_END_SIZE_LIMIT,
+    YP_END_WRITE_ERROR,
+    YP_END_EXHAUSTED,
+};
+
+/* Tags below YP_OPCODE_LIMIT are opcodes. */
+enum yp_tag {
+    YP_OPCODE_LIMIT = 192,
+    YP_TAG_AT = YP_OPCODE_LIMIT,
+    YP_TAG_ENTER_RUBY,
+    YP_TAG_ENTER_C,
+    YP_TAG_LEAVE,
+    YP_TAG_TIMED_ENTER_RUBY,
+    YP_TAG_TIMED_ENTER_C,
+    YP_TAG_TIMED_LEAVE,
+    YP_TAG_ALLOCATION,
+    YP_TAG_RESUME,
+    YP_TAG_TIME,
+    YP_TAG_CONTEXT,
+    YP_TAG_STACK,
+    YP_TAG_SPENT,
+    YP_TAG_FIBER_END,
+    YP_TAG_THREAD_END,
+    YP_TAG_LIMIT,
+};
+
+enum yp_spent {
+    YP_SPENT_RUNNING,
+    YP_SPENT_SAMPLE,
+    YP_SPENT_OFF_CPU,
+    YP_SPENT_WAITING,
+    YP_SPENT_GVL,
+    YP_SPENT_GC,
+    YP_SPENT_GC_OFF_CPU,
+    YP_SPENT_LIMIT,
+};
+
+#endif
