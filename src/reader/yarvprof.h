@@ -1,0 +1,263 @@
+/* libyarvprof reads yarv-prof recordings: open a run, look at what it holds, replay its events.
+ *
+ * Everything that a run points to lives until yp_run_close. Strings are never NULL, and are the
+ * profiled program's own bytes: escape them for wherever they go. Each `index` is the item's place
+ * in its array in struct yp_info. Times are nanoseconds on one axis that starts with the run's
+ * first process; separate runs are laid end to end. */
+#ifndef YP_READER_YARVPROF_H
+#define YP_READER_YARVPROF_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Installed beside this header: enum yp_mode, yp_frame_kind and yp_end_reason; struct yp_gc. */
+#include "format/format.h"
+#include "format/gc.h"
+
+#define YP_API __attribute__((visibility("default")))
+
+enum { YP_MAX_WORKERS = 8 };
+
+/* Names the cause and what to do about it, without a final newline. */
+struct yp_error {
+    char message[1024];
+};
+
+/* What a run holds */
+
+struct yp_process {
+    uint32_t index;
+    uint32_t pid, parent_pid;
+    const char *file, *program, *ruby, *timer;
+    enum yp_mode mode;
+    uint32_t flags; /* enum yp_process_flag */
+    double start_ns, end_ns;
+    uint64_t unix_ns; /* start_ns as a date */
+    double sample_interval_ns;
+    double instruction_cost_ns, call_cost_ns, allocation_cost_ns; /* what the probes add */
+    bool complete;                 /* it has its end, and no damage has been found */
+    enum yp_end_reason end_reason; /* if it has its end */
+    int write_errno;
+    uint64_t lost_events;
+    double stall_ns; /* spent waiting for the writer, and left out of all other times */
+    bool jit_suspended;
+    uint64_t gc_count;
+    uint64_t file_size;
+};
+
+struct yp_opcode {
+    uint32_t index; /* the same for one name in every version of Ruby */
+    const char *name;
+};
+
+struct yp_instruction {
+    const struct yp_code *code;
+    const char *operands;
+    uint32_t index;    /* below yp_info.instruction_count; consecutive within its code */
+    uint32_t position; /* in words, as in Ruby's disassembly */
+    int32_t line;
+    uint32_t opcode; /* an index into yp_info.opcodes */
+};
+
+/* The bytecode of a method, block, body, or rescue or ensure clause. Equal ones are shared.
+ * Code 0 has no path, and stands in where a damaged recording doesn't say what ran. */
+struct yp_code {
+    uint32_t index;
+    const char *path;      /* as Ruby shows it */
+    const char *real_path; /* empty if it has no file */
+    uint64_t source_size, source_mtime_ns;
+    int32_t first_line, last_line;
+    const struct yp_instruction *instructions;
+    uint32_t instruction_count;
+};
+
+/* What a frame runs. There is one for each kind, name, path and line in the whole run. A rescue or
+ * ensure clause is no method: its instructions run in the frame that it belongs to. */
+struct yp_method {
+    uint32_t index;
+    enum yp_frame_kind kind;
+    const char *name;           /* "block in Foo#bar" */
+    const char *owner;          /* "Foo", or empty */
+    const char *path;           /* empty for C */
+    int32_t line;               /* 0 for C */
+    const struct yp_code *code; /* NULL for C */
+};
+
+/* There is one for each name and slot size. */
+struct yp_class {
+    uint32_t index;
+    const char *name;
+    uint64_t slot_size;
+};
+
+struct yp_thread {
+    uint32_t index;
+    const struct yp_process *process;
+    uint64_t id; /* unique in its process */
+    uint32_t ractor;
+    bool main;
+    const char *name;  /* Thread#name, or empty */
+    const char *label; /* its name, or "main", or "thread ID" */
+};
+
+struct yp_mark {
+    const struct yp_process *process;
+    uint64_t thread_id;
+    const char *name;
+    double start_ns, end_ns;
+};
+
+struct yp_collection {
+    const struct yp_process *process;
+    double start_ns; /* on the run's axis; the times in `gc` count from its process's origin */
+    struct yp_gc gc;
+};
+
+struct yp_pause {
+    const struct yp_process *process;
+    uint64_t thread_id;
+    uint64_t number; /* its collection's gc.number */
+    double start_ns, duration_ns;
+};
+
+struct yp_warning {
+    bool damage; /* the recording is not whole */
+    const char *message;
+};
+
+/* Processes are in order of their start. Marks, collections and pauses are in order of their
+ * process, then of time. A replay checks the events, so it can add warnings and clear `complete`:
+ * show those after it. */
+struct yp_info {
+    /* The first process's fields, but with times, counts and flags that cover all processes. */
+    struct yp_process overall;
+    const struct yp_process *const *processes;
+    const struct yp_opcode *const *opcodes;
+    const struct yp_code *const *codes;
+    const struct yp_method *const *methods;
+    const struct yp_class *const *classes;
+    const struct yp_thread *const *threads;
+    const struct yp_mark *const *marks;
+    const struct yp_collection *const *collections;
+    const struct yp_pause *const *pauses;
+    const struct yp_warning *const *warnings;
+    size_t process_count, opcode_count, code_count, method_count, class_count, thread_count;
+    size_t mark_count, collection_count, pause_count, warning_count, instruction_count;
+};
+
+struct yp_run;
+
+/* Opens these files, and those of the same run that lie beside them; with no paths, the default
+ * file. A nonzero `pid` keeps only that process. Returns NULL and fills `error` on failure. */
+YP_API struct yp_run *yp_run_open(const char *const *paths, size_t count, uint32_t pid,
+                                  struct yp_error *error);
+YP_API void yp_run_close(struct yp_run *run);
+YP_API const struct yp_info *yp_run_info(const struct yp_run *run);
+YP_API const char *yp_mode_name(enum yp_mode mode);
+
+/* The instruction that starts at `position`, or NULL. Takes constant time. */
+YP_API const struct yp_instruction *yp_code_at(const struct yp_code *code, uint32_t position);
+
+/* Replaying a run */
+
+enum yp_clock_choice { YP_CLOCK_RECORDED, YP_CLOCK_WALL, YP_CLOCK_CPU };
+
+/* All zeros selects everything, corrected for the probes, on the recording's own clock. */
+struct yp_selection {
+    enum yp_clock_choice clock; /* CPU leaves out time off the CPU, and all waiting */
+    bool uncorrected;
+    double from_ns, to_ns;         /* a time window; a to_ns of 0 is the end */
+    const char *mark;              /* only the times that marks of this name span, or NULL */
+    const char *thread;            /* only threads with this label or id, or NULL */
+    void (*progress)(double done); /* from 0 to 1, called on the thread that replays; or NULL */
+};
+
+struct yp_frame {
+    const struct yp_method *method; /* NULL in the root */
+    /* The one that it is in. A C frame has its caller's, which is NULL if no Ruby frame is below.
+     * So top[-1].instruction is where the top frame was called from. */
+    const struct yp_instruction *instruction;
+    void *user; /* the reporter's, such as a tree node; NULL at first */
+};
+
+/* Where the replay stands. A stack can move between callbacks. */
+struct yp_cursor {
+    void *user; /* this worker's */
+    const struct yp_info *info;
+    const struct yp_process *process;
+    const struct yp_thread *thread;
+    uint64_t fiber; /* unique in its process */
+    double now_ns;  /* wall time, never corrected */
+    /* stack[0] is a root below the fiber's frames, so `top` is valid even when there are none. */
+    struct yp_frame *stack, *top;
+};
+
+enum yp_time_kind {
+    YP_TIME_RUNNING,
+    YP_TIME_SAMPLE, /* running time too, as one sample estimates it */
+    YP_TIME_WAITING,
+    YP_TIME_GVL,
+    YP_TIME_GC,
+};
+
+/* Any callback can be NULL, and a replay is quicker for each that is. */
+struct yp_reporter {
+    /* First, once, with the first worker's state. */
+    void (*begin)(void *user, const struct yp_info *info);
+    /* Then once for each method, likewise. A method that isn't taken never appears on a stack and
+     * its instructions aren't reported: its time and allocations go to the nearest taken caller. */
+    bool (*take)(void *user, const struct yp_method *method);
+
+    /* The cursor has moved to another fiber. If stack[0].user is NULL, its stack is still empty. */
+    void (*context)(const struct yp_cursor *cursor);
+    /* `top` was pushed. Unless `called`, it was found on the stack, where the recording, the
+     * selection or this worker's share begins. Every enter gets its exit, in the same fiber. */
+    void (*enter)(const struct yp_cursor *cursor, bool called);
+    /* `top` is about to be popped. */
+    void (*exit)(const struct yp_cursor *cursor);
+    /* top->instruction begins. Only `trace` recordings have these. */
+    void (*instruction)(const struct yp_cursor *cursor);
+    /* Time that belongs to `top` and top->instruction. It begins at now_ns if it is GC, and ends
+     * there otherwise. A corrected amount can be negative: only sums have meaning. Without an
+     * `instruction` callback, consecutive instructions of a frame come as one amount. */
+    void (*time)(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns);
+    /* top->instruction allocated an object. */
+    void (*allocation)(const struct yp_cursor *cursor, const struct yp_class *type);
+    /* Once for each thread that was seen, after its frames' exits: when it ends, or when the
+     * worker's share does. */
+    void (*thread_end)(const struct yp_cursor *cursor);
+
+    /* These come after all events, with the first worker's state. */
+    /* All that a `count` recording has; they add up. `code` is the method's or one of its clauses',
+     * with a number in `executions` for each instruction; or both are NULL. */
+    void (*counts)(void *user, const struct yp_method *method, uint64_t calls,
+                   const struct yp_code *code, const uint64_t *executions);
+    /* Each collection, and then each pause, that began in the selected times. */
+    void (*collection)(void *user, const struct yp_collection *collection);
+    void (*pause)(void *user, const struct yp_pause *pause);
+    void (*end)(void *user, const struct yp_info *info);
+};
+
+/* Replays in the order recorded, on this thread: process by process, and in order of time within
+ * each Ractor. `selection` can be NULL. Damage is skipped and becomes a warning, not a failure. */
+YP_API bool yp_replay(struct yp_run *run, const struct yp_selection *selection,
+                      const struct yp_reporter *reporter, void *user, struct yp_error *error);
+
+/* How many workers suit this run and this machine: 1 to YP_MAX_WORKERS. */
+YP_API size_t yp_replay_workers(const struct yp_run *run);
+
+/* Cuts the order of yp_replay into consecutive shares, and replays share i with users[i], all at
+ * once. So merging the states from first to last keeps the order in which things first happened.
+ * To bound its memory, it can exit the frames of a long-idle fiber and find them again later. */
+YP_API bool yp_replay_parallel(struct yp_run *run, const struct yp_selection *selection,
+                               const struct yp_reporter *reporter, void *const *users,
+                               size_t workers, struct yp_error *error);
+
+/* From a callback: makes the replay fail soon, with this message. */
+YP_API void yp_replay_fail(const struct yp_cursor *cursor, const char *message);
+
+/* What `yarv-prof report --service FILE.so` looks for in FILE.so, and gives to yp_replay. */
+YP_API extern const struct yp_reporter yp_service;
+
+#endif
