@@ -1,0 +1,99 @@
+# frozen_string_literal: true
+
+require "io/nonblock"
+require "json"
+require "tmpdir"
+
+# Headless Chromium, driven through the DevTools protocol on a pair of pipes.
+class Browser
+  TIMEOUT = 60
+  FLAGS = %w[
+    --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+    --disable-component-update --disable-sync --window-size=1280,900 --remote-debugging-pipe
+  ].freeze
+
+  def self.open
+    Dir.mktmpdir("chromium") do |profile|
+      browser = new(profile)
+      yield browser
+    ensure
+      browser&.close
+    end
+  end
+
+  def initialize(profile)
+    @events = []
+    @id = 0
+    launch(profile)
+    target = command("Target.createTarget", url: "about:blank").fetch("targetId")
+    @session = command("Target.attachToTarget", targetId: target, flatten: true).fetch("sessionId")
+    %w[Page Runtime Log Network].each { |domain| command("#{domain}.enable") }
+  end
+
+  # Loads a page, and forgets the errors and requests of the one before.
+  def visit(url)
+    @events.clear
+    command("Page.navigate", url: url)
+    @events << receive while events("Page.loadEventFired").empty?
+  end
+
+  # The value of a JavaScript expression, or of the promise that it returns.
+  def evaluate(expression)
+    reply = command("Runtime.evaluate", expression: expression, returnByValue: true, awaitPromise: true)
+    raise "#{expression}: #{reply.dig('result', 'description')}" if reply.key?("exceptionDetails")
+
+    reply.dig("result", "value")
+  end
+
+  # The first value of the expression that is true to JavaScript.
+  def wait_for(expression)
+    evaluate("new Promise(done => { const poll = () => { const value = (#{expression}); " \
+             "value ? done(value) : setTimeout(poll, 20) }; poll() })")
+  end
+
+  # Uncaught exceptions, console.error calls and the browser's own complaints.
+  def errors
+    events("Runtime.exceptionThrown") +
+      events("Runtime.consoleAPICalled").select { |call| call["type"] == "error" } +
+      events("Log.entryAdded").select { |log| log.dig("entry", "level") == "error" }
+  end
+
+  def requests
+    events("Network.requestWillBeSent").map { |event| event.dig("request", "url") }.grep_v(/\A(data|blob):/)
+  end
+
+  def command(method, **params)
+    @input.write(JSON.generate({ id: @id += 1, method: method, params: params, sessionId: @session }.compact), "\0")
+    while (message = receive)["id"] != @id
+      @events << message
+    end
+    message.fetch("result") { raise "#{method}: #{message['error']}" }
+  end
+
+  def close
+    Process.kill(:KILL, -@pid)
+    Process.wait(@pid)
+    [@input, @output].each(&:close)
+  end
+
+  private
+
+  def launch(profile)
+    commands, @input = IO.pipe
+    @output, replies = IO.pipe
+    @output.timeout = TIMEOUT
+    flags = [*FLAGS, "--user-data-dir=#{profile}", *("--no-sandbox" if Process.euid.zero?)]
+    [commands, replies].each { |pipe| pipe.nonblock = false }
+    @pid = spawn({ "TMPDIR" => profile }, ENV.fetch("CHROMIUM", "chromium"), *flags,
+                 3 => commands, 4 => replies, %i[out err] => File::NULL, pgroup: true)
+    [commands, replies].each(&:close)
+  end
+
+  def receive
+    JSON.parse(@output.readline("\0", chomp: true).force_encoding(Encoding::UTF_8))
+  end
+
+  def events(method)
+    @events.filter_map { |event| event["params"] if event["method"] == method }
+  end
+end
