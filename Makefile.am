@@ -51,3 +51,4 @@ include mk/views.am
 include mk/gc.am
 include mk/export.am
 include mk/bench.am
+include mk/lint.am
