@@ -1,0 +1,28 @@
+/* What a part of the program cost. */
+#ifndef YP_ANALYSIS_FIGURES_H
+#define YP_ANALYSIS_FIGURES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The four times never overlap. */
+struct yp_figures {
+    int64_t running_ns, waiting_ns, gvl_ns, gc_ns;
+    int64_t instructions, samples, allocations, bytes;
+};
+
+/* What views call total time: GC stays out. */
+static inline int64_t
+yp_elapsed(const struct yp_figures *figures)
+{
+    return figures->running_ns + figures->waiting_ns + figures->gvl_ns;
+}
+
+void yp_figures_add(struct yp_figures *sum, const struct yp_figures *more);
+void yp_figures_subtract(struct yp_figures *sum, const struct yp_figures *less);
+
+/* Correcting for the probes can leave a sum negative. This makes the negative values 0 and scales
+ * the others, so that they add up to exactly `total`, or to 0 if that is negative. */
+void yp_settle(double *values, size_t count, int64_t total);
+
+#endif

@@ -1,0 +1,29 @@
+/* Which frames a view shows. A hidden frame's figures go to its nearest shown caller. */
+#ifndef YP_ANALYSIS_FILTER_H
+#define YP_ANALYSIS_FILTER_H
+
+#include "reader/yarvprof.h"
+
+struct yp_patterns {
+    const char **items;
+    size_t count;
+};
+
+/* All zeros shows everything. */
+struct yp_filter {
+    struct yp_patterns include, exclude;
+    uint64_t depth; /* the most shown frames on a stack, or 0 */
+};
+
+enum yp_visibility {
+    YP_HIDDEN,
+    YP_SHOWN,
+    YP_LIKE_CALLER, /* a C function that no pattern names: hidden if its caller is */
+};
+
+enum yp_visibility yp_filter_method(const struct yp_filter *filter, const struct yp_method *method);
+
+/* Whether a pattern matches the method's name, its owner or its path. */
+bool yp_pattern_matches(const char *pattern, const struct yp_method *method);
+
+#endif

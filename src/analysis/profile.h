@@ -1,0 +1,90 @@
+/* The call tree of a run, filtered and settled, from which every view of frames is made.
+ * Stacks can be a million deep: walk it with yp_walk, never by recursion. */
+#ifndef YP_ANALYSIS_PROFILE_H
+#define YP_ANALYSIS_PROFILE_H
+
+#include "analysis/figures.h"
+#include "analysis/filter.h"
+#include "analysis/memory.h"
+#include "reader/yarvprof.h"
+
+enum yp_split { YP_SPLIT_NONE, YP_SPLIT_THREADS, YP_SPLIT_FIBERS };
+
+struct yp_profile_query {
+    struct yp_selection selection;
+    struct yp_filter filter;
+    enum yp_split split; /* puts a node for each thread or fiber under the root */
+    bool positions;      /* fills `bodies` and `allocations`, which costs time and memory */
+    bool by_name;        /* one node for each caller and method, whatever the line */
+    bool no_blocks;      /* hides blocks */
+};
+
+/* A method, as called from one line by one chain of callers. No figure is negative. */
+struct yp_node {
+    const struct yp_method *method;    /* NULL in the root, and in a thread or fiber */
+    const char *name;                  /* never NULL */
+    const struct yp_instruction *site; /* the first to make this call, or NULL; see yp_frame */
+    const struct yp_thread *thread;    /* only in a thread or fiber */
+    struct yp_node *parent, *child, *sibling; /* children are in the order first called */
+    uint32_t depth;                           /* 0 in the root */
+    int64_t calls;                            /* 0 if it was only found on a stack */
+    struct yp_figures self, total;
+};
+
+/* The cost of one instruction in one method. */
+struct yp_spot {
+    struct yp_figures self;   /* these add up to the self figures of the method's nodes */
+    struct yp_figures native; /* the self figures of the C functions under it */
+};
+
+/* A method's code, or that of one of its clauses, with a spot for each instruction. */
+struct yp_body {
+    const struct yp_code *code;
+    struct yp_body *next;
+    struct yp_spot spots[];
+};
+
+/* The objects of one class and slot size that one instruction allocated. */
+struct yp_allocation {
+    const struct yp_method *method; /* both NULL outside any Ruby frame */
+    const struct yp_instruction *instruction;
+    const struct yp_class *type;
+    int64_t count;
+};
+
+struct yp_profile {
+    const struct yp_info *info;
+    enum yp_mode mode;
+    /* Its total is the run's, and its self is what was spent outside every shown frame. In a
+     * `count` recording it has a child for each method, and they have none. */
+    struct yp_node *root;
+    size_t node_count;
+    struct yp_body **bodies; /* a list for each method's index, NULL if it never ran; or NULL */
+    struct yp_allocation *allocations;
+    size_t allocation_count;
+    struct yp_arena arena;
+};
+
+/* Returns NULL and fills `error` on failure. The run must outlive the profile. */
+struct yp_profile *yp_profile_build(struct yp_run *run, const struct yp_profile_query *query,
+                                    struct yp_error *error);
+void yp_profile_free(struct yp_profile *profile);
+
+/* What ranks figures in this mode: instructions for `count`, GC time for `gc`, else yp_elapsed. */
+int64_t yp_weight(const struct yp_profile *profile, const struct yp_figures *figures);
+
+/* Folds into its caller's self figures each subtree that weighs under `min_percent` of the run, and
+ * then the lightest until `max_nodes` are left below the root (0 for no limit). Returns how many
+ * nodes went. Totals and bodies don't change, so make flat tables first. */
+size_t yp_profile_prune(struct yp_profile *profile, double min_percent, size_t max_nodes);
+
+/* Visits each node of a subtree twice, before and after its children:
+ *     for (struct yp_walk walk = {.top = root}; yp_walk(&walk);) ... */
+struct yp_walk {
+    struct yp_node *top, *node;
+    bool leaving; /* set it on the first visit to skip the children and the second visit */
+};
+
+bool yp_walk(struct yp_walk *walk);
+
+#endif

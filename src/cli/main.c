@@ -1,0 +1,107 @@
+/* The table of commands. */
+#include "analysis/memory.h"
+#include "cli/view.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+extern const struct yp_command yp_record_command __attribute__((weak)),
+    yp_report_command __attribute__((weak)), yp_tree_command __attribute__((weak)),
+    yp_callers_command __attribute__((weak)), yp_annotate_command __attribute__((weak)),
+    yp_gc_command __attribute__((weak)), yp_plot_command __attribute__((weak)),
+    yp_html_command __attribute__((weak)), yp_export_command __attribute__((weak)),
+    yp_diff_command __attribute__((weak)), yp_info_command __attribute__((weak)),
+    yp_verify_command __attribute__((weak)), yp_attach_command __attribute__((weak)),
+    yp_build_ruby_command __attribute__((weak)), yp_load_command __attribute__((weak));
+
+static int help(int count, char **operands);
+
+static const struct yp_command help_command = {
+    .name = "help",
+    .summary = "show a command's options and examples",
+    .usage = "[COMMAND]",
+    .examples = "yarv-prof help report\n",
+    .run = help,
+};
+
+static const struct yp_command *const commands[] = {
+    &yp_record_command,   &yp_report_command,     &yp_tree_command, &yp_callers_command,
+    &yp_annotate_command, &yp_gc_command,         &yp_plot_command, &yp_html_command,
+    &yp_export_command,   &yp_diff_command,       &yp_info_command, &yp_verify_command,
+    &yp_attach_command,   &yp_build_ruby_command, &help_command,
+};
+
+static const struct yp_command *
+find_command(const char *name)
+{
+    for (size_t i = 0; i < YP_LENGTH(commands); i++)
+        if (commands[i] && strcmp(commands[i]->name, name) == 0) return commands[i];
+    yp_fail_usage("'%s' is not a command", name);
+}
+
+static void
+overview(FILE *out)
+{
+    fputs("Usage: yarv-prof COMMAND [OPTIONS] [FILE...]\n"
+          "       yarv-prof --load FILE [--csv] [--raw] [--insn=NAME]\n"
+          "       yarv-prof -v | --version | -h | --help\n\nCommands:\n",
+          out);
+    for (size_t i = 0; i < YP_LENGTH(commands); i++)
+        if (commands[i]) fprintf(out, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
+    fputs("\nFILE defaults to " YP_DEFAULT_FILE ". To start:\n"
+          "  yarv-prof record -- ruby app.rb\n"
+          "  yarv-prof report --by method\n",
+          out);
+}
+
+static int
+help(int count, char **operands)
+{
+    if (count > 1) yp_fail_usage("help takes one command");
+    if (count == 1)
+        yp_command_help(stdout, find_command(operands[0]));
+    else
+        overview(stdout);
+    return YP_EXIT_OK;
+}
+
+static bool
+is_option(const char *argument, const char *letter, const char *name)
+{
+    return strcmp(argument, letter) == 0 || strcmp(argument, name) == 0;
+}
+
+static int
+dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        overview(stderr);
+        return YP_EXIT_USAGE;
+    }
+    if (is_option(argv[1], "-h", "--help")) return help(0, NULL);
+    if (is_option(argv[1], "-v", "--version")) {
+        puts("yarv-prof " PACKAGE_VERSION);
+        return YP_EXIT_OK;
+    }
+    /* The gem's command line has options and no command. */
+    if (argv[1][0] == '-' && &yp_load_command) return yp_command_run(&yp_load_command, argc, argv);
+    return yp_command_run(find_command(argv[1]), argc - 1, argv + 1);
+}
+
+static void
+out_of_memory(void)
+{
+    fputs("yarv-prof: out of memory; --depth, --thread, --from and --to make a view smaller\n",
+          stderr);
+    _Exit(YP_EXIT_FAILURE);
+}
+
+int
+main(int argc, char **argv)
+{
+    yp_out_of_memory = out_of_memory;
+
+    int status = dispatch(argc, argv);
+    yp_view_finish();
+    return status;
+}

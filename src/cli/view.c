@@ -1,0 +1,141 @@
+#include "cli/view.h"
+
+#include "output/summary.h"
+#include "output/units.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { DEFAULT_TEXT_ROWS = 40 };
+
+static FILE *results;
+
+struct yp_run *
+yp_view_open(int count, char **paths)
+{
+    const struct yp_selection *selection = &yp_view.query.selection;
+    struct yp_error error;
+
+    if (selection->to_ns > 0 && selection->to_ns <= selection->from_ns)
+        yp_fail_usage("--to must be later than --from");
+
+    struct yp_run *run =
+        yp_run_open((const char *const *)paths, (size_t)count, (uint32_t)yp_view.pid, &error);
+    if (!run) yp_fail("%s", error.message);
+    return run;
+}
+
+void
+yp_view_require(const struct yp_run *run, unsigned modes, const char *what)
+{
+    enum yp_mode mode = yp_run_info(run)->overall.mode;
+    char names[64] = "";
+
+    if (modes & (1U << mode)) return;
+    for (unsigned other = 0; modes >> other; other++) {
+        if (!(modes & (1U << other))) continue;
+
+        size_t used = strlen(names);
+        const char *joint = modes >> (other + 1) ? ", " : " or ";
+        snprintf(names + used, sizeof names - used, "%s%s", used ? joint : "", yp_mode_name(other));
+    }
+    yp_fail("%s cannot be made from a recording in %s mode; record with --mode %s", what,
+            yp_mode_name(mode), names);
+}
+
+static bool
+is_recording(const char *path)
+{
+    char magic[sizeof YP_FILE_MAGIC] = "";
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+
+    if (!file) return false;
+    bool found = fgets(magic, sizeof magic, file) && strcmp(magic, YP_FILE_MAGIC) == 0;
+    fclose(file);
+    return found;
+}
+
+FILE *
+yp_view_out(void)
+{
+    const char *path = yp_view.output;
+
+    if (results) return results;
+    /* A closed pipe ends the tool quietly, even if the caller ignores the signal. */
+    signal(SIGPIPE, SIG_DFL);
+    if (!path || strcmp(path, "-") == 0) return results = stdout;
+    if (is_recording(path)) yp_fail("%s is a recording; give -o another name", path);
+    results = fopen(path, "we");
+    if (!results) yp_fail("cannot write %s: %s", path, strerror(errno));
+    return results;
+}
+
+void
+yp_view_header(const struct yp_run *run)
+{
+    if (yp_view.format != YP_TABLE_TEXT) return;
+    yp_summary_write(yp_view_out(), "# ", yp_run_info(run), &yp_view.query);
+    fputc('\n', yp_view_out());
+}
+
+static void
+sort_table(struct yp_table *table, const char *name)
+{
+    const struct yp_column *column = yp_table_column(table, name);
+    char keys[1024] = "";
+
+    if (column) {
+        yp_table_sort(table, column);
+        return;
+    }
+    for (size_t i = 0; i < table->column_count; i++) {
+        size_t used = strlen(keys);
+
+        if (table->columns[i].key)
+            snprintf(keys + used, sizeof keys - used, "%s%s", used ? ", " : "",
+                     table->columns[i].key);
+    }
+    yp_fail_usage("cannot sort by '%s'; the columns are %s", name, keys);
+}
+
+void
+yp_view_table(struct yp_table *table)
+{
+    bool text = yp_view.format == YP_TABLE_TEXT;
+    size_t limit = text && !yp_view.limit_given ? DEFAULT_TEXT_ROWS : yp_view.limit;
+    size_t omitted = limit && table->row_count > limit ? table->row_count - limit : 0;
+
+    if (yp_view.sort) sort_table(table, yp_view.sort);
+
+    struct yp_table_style style = yp_table_style(yp_view_out(), yp_view.format);
+    table->row_count -= omitted;
+    yp_table_write(yp_view_out(), table, &style);
+    table->row_count += omitted;
+    if (text && omitted)
+        fprintf(yp_view_out(), "\n# %s more; --limit 0 shows all\n",
+                yp_human_count((int64_t)omitted).text);
+}
+
+int
+yp_view_close(struct yp_run *run)
+{
+    const struct yp_info *info = yp_run_info(run);
+
+    for (size_t i = 0; i < info->warning_count; i++) yp_warn("%s", info->warnings[i]->message);
+    yp_run_close(run);
+    return YP_EXIT_OK;
+}
+
+void
+yp_view_finish(void)
+{
+    FILE *out = results ? results : stdout;
+    const char *name = out == stdout ? "the output" : yp_view.output;
+
+    if (fflush(out) == 0 && !ferror(out) && (out == stdout || fclose(out) == 0)) return;
+    if (errno != EPIPE) yp_fail("cannot write %s: %s", name, strerror(errno));
+}

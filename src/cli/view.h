@@ -1,0 +1,63 @@
+/* The steps that the commands which read a run have in common. Each exits on failure.
+ *
+ *     struct yp_run *run = yp_view_open(count, operands);
+ *     struct yp_profile *profile = yp_view_profile(run);
+ *     ...
+ *     yp_view_header(run);
+ *     yp_view_table(&table);
+ *     return yp_view_close(run);
+ */
+#ifndef YP_CLI_VIEW_H
+#define YP_CLI_VIEW_H
+
+#include "analysis/profile.h"
+#include "cli/command.h"
+#include "cli/message.h"
+#include "output/table.h"
+
+/* The values of the shared options. A command may change them before it uses them. */
+struct yp_view {
+    struct yp_profile_query query; /* its selection shows progress */
+    uint64_t pid;
+    double min_percent; /* for the command to apply, as with yp_profile_prune */
+    enum yp_table_format format;
+    const char *sort; /* or NULL */
+    uint64_t limit;   /* 0 for every row */
+    bool limit_given;
+    const char *output; /* -o, or NULL */
+};
+
+extern struct yp_view yp_view;
+
+/* Appends the options of these groups to an array made with YP_APPEND. */
+struct yp_option *yp_view_options(unsigned groups, struct yp_option *options, size_t *count);
+
+/* Opens the files, or the default one, narrowed by --pid. */
+struct yp_run *yp_view_open(int count, char **paths);
+
+/* Fails, saying which mode to record in, unless the run's mode is one of `modes`.
+ * `what` is the subject of the message, such as "a call tree". */
+#define YP_IN(mode) (1U << YP_MODE_##mode)
+void yp_view_require(const struct yp_run *run, unsigned modes, const char *what);
+
+/* Builds the profile for yp_view.query. */
+struct yp_profile *yp_view_profile(struct yp_run *run);
+
+/* The stream for results: stdout, or the file of -o ("-" is stdout), which the first call opens.
+ * It refuses to overwrite a recording. */
+FILE *yp_view_out(void);
+
+/* Writes the report's header, unless the format is CSV or JSON. */
+void yp_view_header(const struct yp_run *run);
+
+/* Applies --sort and --limit, and writes the table. Without --limit, text stops at 40 rows and says
+ * how many more there are; set limit_given to have them all. */
+void yp_view_table(struct yp_table *table);
+
+/* Prints the run's warnings, closes it, and returns YP_EXIT_OK. */
+int yp_view_close(struct yp_run *run);
+
+/* For main: flushes and closes the results, and fails if they could not be written. */
+void yp_view_finish(void);
+
+#endif

@@ -1,0 +1,121 @@
+/* The options that views share. */
+#include "cli/view.h"
+
+#include <string.h>
+
+static void
+show_progress(double done)
+{
+    yp_progress("Reading", (uint64_t)(done * 1000), 1000);
+}
+
+struct yp_view yp_view = {.query.selection.progress = show_progress};
+
+static const char *
+set_format(const struct yp_option *option, const char *text)
+{
+    enum yp_table_format format = strcmp(option->name, "csv") == 0 ? YP_TABLE_CSV : YP_TABLE_JSON;
+
+    (void)text;
+    if (yp_view.format != YP_TABLE_TEXT && yp_view.format != format)
+        yp_fail_usage("choose one of --csv and --json");
+    yp_view.format = format;
+    return NULL;
+}
+
+static const char *
+set_limit(const struct yp_option *option, const char *text)
+{
+    yp_view.limit_given = true;
+    return yp_set_count(option, text);
+}
+
+static const char *
+set_clock(const struct yp_option *option, const char *text)
+{
+    int cpu = 0;
+    const char *expected =
+        yp_set_choice(&(struct yp_option){.value = option->value, .target = &cpu}, text);
+
+    yp_view.query.selection.clock = cpu ? YP_CLOCK_CPU : YP_CLOCK_WALL;
+    return expected;
+}
+
+static const char *
+set_pid(const struct yp_option *option, const char *text)
+{
+    bool valid = !yp_set_count(option, text) && yp_view.pid > 0 && yp_view.pid <= UINT32_MAX;
+
+    return valid ? NULL : "a process id";
+}
+
+static const char *
+set_time(const struct yp_option *option, const char *text)
+{
+    uint64_t ns = 0;
+    const char *expected = yp_set_duration(&(struct yp_option){.target = &ns}, text);
+
+    *(double *)option->target = (double)ns;
+    if (!expected && ns == 0 && option->target == &yp_view.query.selection.to_ns)
+        return "a time after the start";
+    return expected;
+}
+
+static const char *
+add_pattern(const struct yp_option *option, const char *text)
+{
+    struct yp_patterns *patterns = option->target;
+
+    *YP_APPEND(patterns->items, patterns->count) = text;
+    return *text ? NULL : "a class, a method or a path";
+}
+
+static const struct {
+    enum yp_option_group group;
+    struct yp_option option;
+} shared[] = {
+    {YP_OPTIONS_OUTPUT,
+     {"output", 'o', "FILE", "write to this file", yp_set_text, &yp_view.output}},
+    {YP_OPTIONS_FORMAT, {"csv", 0, NULL, "write CSV, with every row", set_format, NULL}},
+    {YP_OPTIONS_FORMAT, {"json", 0, NULL, "write JSON, with every row", set_format, NULL}},
+    {YP_OPTIONS_ROWS, {"sort", 0, "COLUMN", "sort by this column", yp_set_text, &yp_view.sort}},
+    {YP_OPTIONS_ROWS,
+     {"limit", 'n', "N", "show at most N rows; 0 for all", set_limit, &yp_view.limit}},
+    {YP_OPTIONS_CLOCK,
+     {"clock", 0, "wall|cpu", "cpu leaves out waiting and time off the CPU", set_clock, NULL}},
+    {YP_OPTIONS_CLOCK,
+     {"uncorrected", 0, NULL, "leave the probes' cost in the times", yp_set_flag,
+      &yp_view.query.selection.uncorrected}},
+    {YP_OPTIONS_FRAMES,
+     {"include", 0, "PATTERN", "show only this class, method or path; repeatable", add_pattern,
+      &yp_view.query.filter.include}},
+    {YP_OPTIONS_FRAMES,
+     {"exclude", 0, "PATTERN", "charge this class, method or path to its caller", add_pattern,
+      &yp_view.query.filter.exclude}},
+    {YP_OPTIONS_FRAMES,
+     {"depth", 0, "N", "show at most N levels of calls", yp_set_count,
+      &yp_view.query.filter.depth}},
+    {YP_OPTIONS_FRAMES,
+     {"min-percent", 0, "P", "leave out what is under P% of the total", yp_set_percent,
+      &yp_view.min_percent}},
+    {YP_OPTIONS_PID, {"pid", 0, "PID", "only this process of the run", set_pid, &yp_view.pid}},
+    {YP_OPTIONS_SPAN,
+     {"thread", 0, "NAME", "only threads with this name or id, or main", yp_set_text,
+      &yp_view.query.selection.thread}},
+    {YP_OPTIONS_SPAN,
+     {"from", 0, "TIME", "only from this time in the run, such as 1.5s", set_time,
+      &yp_view.query.selection.from_ns}},
+    {YP_OPTIONS_SPAN,
+     {"to", 0, "TIME", "only up to this time", set_time, &yp_view.query.selection.to_ns}},
+    {YP_OPTIONS_SPAN,
+     {"mark", 0, "NAME", "only the spans of YarvProf.mark(NAME)", yp_set_text,
+      &yp_view.query.selection.mark}},
+};
+
+struct yp_option *
+yp_view_options(unsigned groups, struct yp_option *options, size_t *count)
+{
+    for (size_t i = 0; i < YP_LENGTH(shared); i++)
+        if (groups & shared[i].group) *YP_APPEND(options, *count) = shared[i].option;
+    return options;
+}

@@ -1,0 +1,132 @@
+#include "output/summary.h"
+
+#include "output/escape.h"
+#include "output/units.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct page {
+    FILE *out;
+    const char *prefix;
+};
+
+__attribute__((format(printf, 2, 3))) static void
+line(const struct page *page, const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+
+    va_start(arguments, format);
+    if (vasprintf(&text, format, arguments) < 0) yp_out_of_memory();
+    va_end(arguments);
+    fputs(page->prefix, page->out);
+    yp_put_printable(page->out, text);
+    fputc('\n', page->out);
+    free(text);
+}
+
+bool
+yp_uses_cpu_clock(const struct yp_info *info, const struct yp_selection *selection)
+{
+    if (selection->clock == YP_CLOCK_RECORDED) return info->overall.flags & YP_PROCESS_CPU_CLOCK;
+    return selection->clock == YP_CLOCK_CPU;
+}
+
+static void
+describe_run(const struct page *page, const struct yp_info *info,
+             const struct yp_selection *selection)
+{
+    const struct yp_process *run = &info->overall;
+    const char *clock = yp_uses_cpu_clock(info, selection) ? "CPU clock" : "wall clock";
+    char processes[40] = "";
+
+    if (info->process_count > 1)
+        snprintf(processes, sizeof processes, ", %zu processes", info->process_count);
+    line(page, "%s (%.*s)", run->program,
+         (int)(strchrnul(run->ruby, '(') - run->ruby) - (strstr(run->ruby, " (") != NULL),
+         run->ruby);
+    line(page, "Recorded for %s in %s mode, %s%s", yp_human_time(run->end_ns - run->start_ns).text,
+         yp_mode_name(run->mode), run->mode == YP_MODE_COUNT ? "no clock" : clock, processes);
+}
+
+static void
+describe_method(const struct page *page, const struct yp_process *run, bool uncorrected)
+{
+    const char *fate = uncorrected ? "NOT subtracted" : "subtracted";
+
+    if (run->mode == YP_MODE_TRACE)
+        line(page, "Probe cost, %s: %.1f ns an instruction, %.1f ns a call", fate,
+             run->instruction_cost_ns, run->call_cost_ns);
+    if (run->mode == YP_MODE_CALLS)
+        line(page, "Probe cost, %s: %.1f ns a call", fate, run->call_cost_ns);
+    if (run->mode == YP_MODE_SAMPLE)
+        line(page, "Figures are estimates, from a sample every %s",
+             yp_human_time(run->sample_interval_ns).text);
+    if (run->jit_suspended)
+        line(page, "The JIT was suspended while recording: these are the interpreter's figures");
+    if (run->flags & YP_PROCESS_FLIGHT)
+        line(page, "A flight recorder kept only the last stretch of the run");
+}
+
+static void
+describe_selection(const struct page *page, const struct yp_info *info,
+                   const struct yp_profile_query *query)
+{
+    const struct yp_selection *selection = &query->selection;
+    const struct yp_filter *filter = &query->filter;
+
+    if (selection->from_ns > 0 || selection->to_ns > 0)
+        line(page, "Only from %s to %s", yp_human_time(selection->from_ns).text,
+             yp_human_time(selection->to_ns > 0 ? selection->to_ns : info->overall.end_ns).text);
+    if (selection->mark) line(page, "Only the mark %s", selection->mark);
+    if (selection->thread) line(page, "Only the thread %s", selection->thread);
+    for (size_t i = 0; i < filter->include.count; i++)
+        line(page, "Including %s", filter->include.items[i]);
+    for (size_t i = 0; i < filter->exclude.count; i++)
+        line(page, "Excluding %s", filter->exclude.items[i]);
+}
+
+static const char *
+why_it_ends(const struct yp_process *process)
+{
+    switch (process->end_reason) {
+    case YP_END_SIZE_LIMIT: return "it reached its size limit";
+    case YP_END_WRITE_ERROR: return strerror(process->write_errno);
+    case YP_END_EXHAUSTED: return "the recorder ran out of ids or memory";
+    default: return process->complete ? NULL : "it is cut off, damaged or still being written";
+    }
+}
+
+static void
+describe_losses(const struct page *page, const struct yp_info *info)
+{
+    const struct yp_process *run = &info->overall;
+
+    for (size_t i = 0; i < info->process_count; i++) {
+        const struct yp_process *process = info->processes[i];
+        const char *reason = why_it_ends(process);
+
+        if (reason)
+            line(page, "Incomplete: %s ends at %s (%s)", process->file,
+                 yp_human_time(process->end_ns).text, reason);
+    }
+    if (run->lost_events)
+        line(page, "Lost: %s events", yp_human_count((int64_t)run->lost_events).text);
+    if (run->stall_ns > 0)
+        line(page, "The program waited %s for the disk, which no figure includes",
+             yp_human_time(run->stall_ns).text);
+}
+
+void
+yp_summary_write(FILE *out, const char *prefix, const struct yp_info *info,
+                 const struct yp_profile_query *query)
+{
+    const struct page page = {out, prefix};
+
+    describe_run(&page, info, &query->selection);
+    describe_method(&page, &info->overall, query->selection.uncorrected);
+    describe_selection(&page, info, query);
+    describe_losses(&page, info);
+}

@@ -1,0 +1,141 @@
+/* A table's columns, its order, and its CSV and JSON. */
+#include "output/table.h"
+
+#include "analysis/memory.h"
+#include "output/cell.h"
+#include "output/escape.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+void
+yp_table_add(struct yp_table *table, const struct yp_column *columns, size_t count)
+{
+    assert(table->column_count + count <= YP_MAX_COLUMNS);
+    memcpy(table->columns + table->column_count, columns, count * sizeof *columns);
+    table->column_count += count;
+}
+
+const struct yp_column *
+yp_table_column(const struct yp_table *table, const char *name)
+{
+    const struct yp_column *titled = NULL;
+    size_t length = strlen(name);
+
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct yp_column *column = &table->columns[i];
+
+        if (column->key && strncasecmp(column->key, name, length) == 0 &&
+            (!column->key[length] || strcmp(column->key + length, "_ns") == 0))
+            return column;
+        if (!titled && column->title && strcasecmp(column->title, name) == 0) titled = column;
+    }
+    return titled;
+}
+
+static double
+rank(const struct yp_column *column, const void *row)
+{
+    double value = yp_cell_number(column, row);
+
+    if (isnan(value)) return INFINITY;
+    if (column->flags & YP_COLUMN_SIGNED) value = fabs(value);
+    return column->flags & YP_COLUMN_ASCENDING ? value : -value;
+}
+
+static int
+compare_rows(const void *left, const void *right, void *context)
+{
+    const struct yp_column *column = context;
+    const char *a = *(const char *const *)left;
+    const char *b = *(const char *const *)right;
+    int order = column->type == YP_COLUMN_TEXT
+                    ? strcmp(yp_cell_text(column, a), yp_cell_text(column, b))
+                    : (rank(column, a) > rank(column, b)) - (rank(column, a) < rank(column, b));
+
+    return order ? order : (a > b) - (a < b);
+}
+
+void
+yp_table_sort(struct yp_table *table, const struct yp_column *column)
+{
+    const void **order = yp_alloc(table->row_count, sizeof *order);
+    char *sorted = yp_alloc(table->row_count, table->row_size);
+
+    for (size_t i = 0; i < table->row_count; i++) order[i] = yp_table_row(table, i);
+    qsort_r(order, table->row_count, sizeof *order, compare_rows, (void *)column);
+    for (size_t i = 0; i < table->row_count; i++)
+        memcpy(sorted + i * table->row_size, order[i], table->row_size);
+    if (table->row_count) memcpy(table->rows, sorted, table->row_count * table->row_size);
+    free(sorted);
+    free(order);
+}
+
+static void
+write_value(FILE *out, const struct yp_column *column, const void *row, bool json)
+{
+    if (column->type == YP_COLUMN_TEXT)
+        (json ? yp_put_json : yp_put_csv)(out, yp_cell_text(column, row));
+    else if (!isfinite(yp_cell_number(column, row)))
+        fputs(json ? "null" : "", out);
+    else if (column->type < YP_COLUMN_SHARE)
+        fprintf(out, "%" PRId64, yp_cell_integer(column, row));
+    else
+        fprintf(out, "%.3f", yp_cell_number(column, row));
+}
+
+/* With no row, writes the keys alone. */
+static void
+write_fields(FILE *out, const struct yp_table *table, const void *row, bool json)
+{
+    const char *separator = "";
+
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct yp_column *column = &table->columns[i];
+
+        if (!column->key) continue;
+        fputs(separator, out);
+        separator = json ? ", " : ",";
+        if (json) fprintf(out, "\"%s\": ", column->key);
+        if (row)
+            write_value(out, column, row, json);
+        else
+            fputs(column->key, out);
+    }
+}
+
+static void
+write_csv(FILE *out, const struct yp_table *table)
+{
+    write_fields(out, table, NULL, false);
+    fputc('\n', out);
+    for (size_t i = 0; i < table->row_count; i++) {
+        write_fields(out, table, yp_table_row(table, i), false);
+        fputc('\n', out);
+    }
+}
+
+static void
+write_json(FILE *out, const struct yp_table *table)
+{
+    fputc('[', out);
+    for (size_t i = 0; i < table->row_count; i++) {
+        fputs(i ? ",\n  {" : "\n  {", out);
+        write_fields(out, table, yp_table_row(table, i), true);
+        fputc('}', out);
+    }
+    fputs("\n]\n", out);
+}
+
+void
+yp_table_write(FILE *out, const struct yp_table *table, const struct yp_table_style *style)
+{
+    switch (style->format) {
+    case YP_TABLE_TEXT: yp_table_write_text(out, table, style); break;
+    case YP_TABLE_CSV: write_csv(out, table); break;
+    case YP_TABLE_JSON: write_json(out, table); break;
+    }
+}
