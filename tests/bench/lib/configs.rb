@@ -1,0 +1,33 @@
+# frozen_string_literal: true
+
+require_relative "machine"
+
+# The ways in which a workload is run.
+module Bench
+  # `base` names the configuration that this one is compared with.
+  Config = Struct.new(:ruby, :profiler, :options, :flags, :env, :base) do
+    def self.stock(profiler = :none, **options) = new(Machine::STOCK, profiler, options, [], {},
+                                                      "stock")
+
+    def self.off(env = {}) = new(Machine::RUBY, :none, {}, [], env, "stock")
+    def self.record(**options) = new(Machine::RUBY, :yarv_prof, options, [], {}, "stock")
+    def yjit = self.class.new(ruby, profiler, options, ["--yjit"], env, "stock-yjit")
+  end
+
+  CONFIGS = {
+    "stock" => Config.stock,
+    "noise" => Config.stock,
+    "off" => Config.off,
+    "control" => Config.off("YARV_PROF" => "1", "YARV_PROF_CONTROL" => "1"),
+    "stock-yjit" => Config.stock.yjit,
+    "off-yjit" => Config.off.yjit,
+    "sample-yjit" => Config.record(mode: :sample).yjit,
+    **%w[trace calls count sample gc].to_h { [_1, Config.record(mode: _1)] },
+    **%w[trace calls sample].to_h { ["#{_1}-mono", Config.record(mode: _1, timer: :monotonic)] },
+    "alloc" => Config.record(mode: :gc, allocations: true),
+    "ruby-prof" => Config.stock(:ruby_prof),
+    "stackprof" => Config.stock(:stackprof, interval: 1000),
+    "vernier" => Config.stock(:vernier, interval: 1000),
+    "objspace" => Config.stock(:objspace)
+  }.freeze
+end

@@ -1,0 +1,60 @@
+# frozen_string_literal: true
+
+require "etc"
+require "fileutils"
+require "open3"
+
+module Bench
+  # The programs under test, and what has to be built or installed to compare them.
+  module Machine
+    ROOT = File.expand_path("../../..", __dir__)
+    STOCK = ENV.fetch("BENCH_STOCK", "#{ROOT}/build/bin/ruby-stock")
+    RUBY = ENV.fetch("BENCH_RUBY", "#{ROOT}/build/bin/ruby")
+    TOOL = ENV.fetch("BENCH_TOOL", "#{ROOT}/build/bin/yarv-prof")
+    CACHE = "#{ROOT}/build/bench".freeze
+    PEERS = %w[ruby-prof stackprof vernier].freeze
+
+    module_function
+
+    def capture(*command)
+      output, errors, status = Open3.capture3(*command)
+      status.success? ? output : abort("bench: #{command.join(' ')} failed\n#{errors}")
+    rescue Errno::ENOENT
+      abort "bench: #{command.first} is missing; see docs/performance.md"
+    end
+
+    def seconds
+      start = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+      yield
+      Process.clock_gettime(Process::CLOCK_MONOTONIC) - start
+    end
+
+    def stock_version = @stock_version ||= capture(STOCK, "-e", "print RUBY_VERSION")
+
+    def gems
+      @gems ||= "#{CACHE}/gems-#{stock_version}".tap do |dir|
+        missing = PEERS.select { Dir["#{dir}/specifications/#{_1}-[0-9]*"].empty? }
+        next if missing.empty?
+
+        warn "bench: installing #{missing.join(', ')} in #{dir}"
+        capture(STOCK, "-rrubygems/gem_runner", "-e", "Gem::GemRunner.new.run(ARGV)", "--",
+                "install", "--no-document", "--install-dir", dir, *missing)
+      end
+    end
+
+    def rdtsc_ns
+      @rdtsc_ns ||= begin
+        FileUtils.mkdir_p(CACHE)
+        capture("cc", "-O2", "-o", "#{CACHE}/rdtsc", "#{ROOT}/tests/bench/rdtsc.c")
+        Float(capture("#{CACHE}/rdtsc"))
+      end
+    end
+
+    def description
+      cpu = File.read("/proc/cpuinfo")[/^model name\s*: (.*)/, 1] || Etc.uname[:machine]
+      peers = PEERS.flat_map { Dir.glob("#{_1}-[0-9]*", base: "#{gems}/gems") }
+      "#{Etc.nprocessors} cores of #{cpu}; a bare rdtsc takes #{rdtsc_ns} ns\n" \
+        "Ruby #{stock_version}; #{peers.join(', ')}"
+    end
+  end
+end

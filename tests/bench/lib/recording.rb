@@ -1,0 +1,24 @@
+# frozen_string_literal: true
+
+require "csv"
+require "json"
+require_relative "machine"
+
+module Bench
+  # What yarv-prof says about a file.
+  Recording = Struct.new(:path) do
+    def bytes = File.size(path)
+    def instructions = @instructions ||= JSON.parse(tool("info", "--json")).fetch("instructions")
+    def calls = @calls ||= table("report", "--by", "method").sum { _1["count"].to_i }
+    def gc_ns = table("gc").sum { _1["total_ns"].to_i }
+
+    def totals
+      @totals ||= table("report", "--by", "method").to_h { [_1["name"], _1["total_ns"].to_f] }
+    end
+
+    private
+
+    def tool(*arguments) = Machine.capture(Machine::TOOL, *arguments, path)
+    def table(*arguments) = CSV.parse(tool(*arguments, "--csv"), headers: true).each.to_a
+  end
+end

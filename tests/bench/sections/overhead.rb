@@ -1,0 +1,68 @@
+# frozen_string_literal: true
+
+require_relative "../lib/section"
+
+module Bench
+  # What each mode and each peer adds to a program's steady work.
+  class Overhead < Section
+    WORKLOADS = %w[rexml rdoc erb psych optparse racc csv].freeze
+    TARGETS = { "noise" => nil, "off" => ..1.01, "off-yjit" => ..1.01, "control" => ..1.01,
+                "trace" => ..2, "calls" => ..1.25, "count" => ..1.15, "gc" => ..1.01,
+                "sample" => ..1.01, "sample-yjit" => ..1.01,
+                "stackprof" => nil, "vernier" => nil, "ruby-prof" => nil }.freeze
+    CONFIGURATIONS = TARGETS.keys.freeze
+
+    def run
+      heading("Time, as a multiple of stock Ruby's", [*workloads, "geomean"])
+      configs.map { CONFIGS[_1].base }.uniq.each do |base|
+        row("#{base}: ms a step") { _1.step_ns(base) / 1e6 }
+      end
+      configs.each { ratio_row(_1, TARGETS[_1]) }
+      heading("Costs", [*workloads, "geomean"])
+      peers
+      (configs & %w[trace trace-mono]).each { trace(_1) }
+      (configs & %w[calls calls-mono]).each { calls(_1) }
+      heading("Limits", [*workloads, "worst"])
+      limits
+    end
+
+    private
+
+    def peers
+      share_row("trace", "ruby-prof", ..(1.0 / 6))
+      share_row("calls", "ruby-prof", ..(1.0 / 30))
+      %w[stackprof vernier].select { ran?("sample", _1) }.each do |peer|
+        row("sample: time over #{peer}'s", ..1) { _1.ratio("sample") / _1.ratio(peer) }
+      end
+    end
+
+    def trace(name)
+      row("#{name}: ns an instruction", (..Machine.rdtsc_ns if name == "trace")) do |race|
+        race.added_ns(name) { _1.recording.instructions }
+      end
+      row("#{name}: bytes an instruction", ..0.5) do |race|
+        recording = race.workers(name).first.recording
+        recording.bytes.fdiv(recording.instructions)
+      end
+      row("#{name}: CPU time with the writer") { _1.cpu_ratio(name) }
+    end
+
+    def calls(name)
+      row("#{name}: ns a call", (..20 if name == "calls")) do |race|
+        race.added_ns(name) { _1.recording.calls }
+      end
+      row("#{name}: CPU time with the writer") { _1.cpu_ratio(name) }
+    end
+
+    def limits
+      (configs & %w[trace calls count sample gc]).each do |name|
+        row("#{name}: MB of memory added", ..32, summary: :worst) { _1.added_mb(name) }
+      end
+      return unless ran?("count", "trace")
+
+      row("count: instructions unlike trace's", ..0, summary: :worst) do |race|
+        %w[count trace].map { race.workers(_1).first.recording.instructions }.reduce(:-).abs
+      end
+    end
+  end
+end

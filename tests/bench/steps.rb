@@ -1,0 +1,87 @@
+# frozen_string_literal: true
+
+# Runs one workload under one profiler, a step for each line of standard input.
+# A workload is a class whose public methods are its phases; a step runs each of them once.
+
+require "json"
+
+# Each of these starts a profiler, and returns what stops it and describes its result.
+module Profilers
+  def self.none(_options) = -> { {} }
+
+  def self.yarv_prof(options)
+    YarvProf.start(**options)
+    -> { { recording: YarvProf.end } }
+  end
+
+  def self.ruby_prof(_options)
+    require "ruby-prof"
+    profile = RubyProf::Profile.new.tap(&:start)
+    lambda do
+      methods = profile.stop.threads.flat_map(&:methods)
+      { totals: methods.to_h { [_1.full_name, _1.total_time * 1e9] } }
+    end
+  end
+
+  def self.stackprof(options)
+    require "stackprof"
+    StackProf.start(mode: :wall, raw: true, **options)
+    -> { {}.tap { StackProf.stop } }
+  end
+
+  def self.vernier(options)
+    require "vernier"
+    Vernier.start_profile(**options)
+    -> { {}.tap { Vernier.stop_profile } }
+  end
+
+  def self.objspace(_options)
+    require "objspace"
+    ObjectSpace.trace_object_allocations_start
+    -> { {}.tap { ObjectSpace.trace_object_allocations_stop } }
+  end
+end
+
+def counters
+  [Process.clock_gettime(Process::CLOCK_MONOTONIC, :nanosecond), GC.total_time,
+   GC.stat(:total_allocated_objects)]
+end
+
+def measure
+  before = counters
+  yield
+  counters.zip(before).map { |after, start| after - start }
+end
+
+def cpu_ns = Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID, :nanosecond)
+
+def reply(value) = $stdout.syswrite("#{JSON.generate(value)}\n")
+
+name, profiler, options = ARGV
+options = JSON.parse(options, symbolize_names: true)
+              .to_h do |key, value|
+  [key,
+   key != :out && value.is_a?(String) ? value.to_sym : value]
+end
+require_relative "workloads/#{name}"
+workload = Object.const_get("#{name.capitalize}Workload").new
+phases = workload.class.public_instance_methods(false).sort
+
+# Each step calls its phases through methods of its own, so that a profile tells the steps apart.
+callers = Array.new(100) { |step| phases.map { :"#{_1}_#{step}" } }
+callers.flatten.zip(phases.cycle) do |caller, phase|
+  workload.class.class_eval(<<~RUBY, __FILE__, __LINE__ + 1)
+    def #{caller} = #{phase} # def run_7 = run
+  RUBY
+end
+step = ->(names) { names.map { |caller| measure { workload.public_send(caller) } } }
+
+(defined?(RubyVM::YJIT) && RubyVM::YJIT.enabled? ? 8 : 1).times { step.call(phases) }
+stop = Profilers.public_send(profiler, options)
+reply(phases.map { "#{workload.class}##{_1}" })
+gc_start = GC.total_time
+cpu_start = cpu_ns
+callers.cycle { $stdin.gets ? reply(step.call(_1)) : break }
+usage = { cpu_ns: cpu_ns - cpu_start, gc_ns: GC.total_time - gc_start,
+          peak_kb: File.read("/proc/self/status")[/VmHWM:\s*(\d+)/, 1].to_i }
+reply(usage.merge(stop.call))
