@@ -1,0 +1,97 @@
+# Gets Ruby's source. Only verified tarballs are kept in $downloads, as ruby-RELEASE.tar.*.
+
+source "$root/scripts/lib/debian.sh"
+
+# What is downloaded and built stays in a checkout's build/, or else in the user's cache.
+if in_checkout; then
+    cache=$root/build/ruby
+else
+    cache=${XDG_CACHE_HOME:-$HOME/.cache}/yarv-prof
+fi
+downloads=$cache/downloads
+
+http_get() {
+    curl --fail --location --silent --show-error --connect-timeout 20 --speed-time 60 "$@"
+}
+
+# A release that releases.sh doesn't know is checked against upstream's own list.
+upstream_sha256() {
+    release_sha256 "$1" | grep . ||
+        http_get "${upstream_url%/}/index.txt" 2>> "$log" |
+        awk -v file="/ruby-$1.tar.gz" '
+            substr($2, length($2) - length(file) + 1) == file { print $4; found = 1 }
+            END { exit !found }'
+}
+
+download_from_upstream() {
+    local url partial=$downloads/partial expected actual
+
+    url=$(release_url "$1")
+    if ! try_step "Downloading $url" http_get --output "$partial" "$url"; then
+        say "  $(tail -n 1 "$log")"
+        return 1
+    fi
+    expected=$(upstream_sha256 "$1") ||
+        die "cannot verify $url: ${upstream_url%/}/index.txt gives no checksum for it." \
+            "Download and check it yourself, and give it with --source."
+    actual=$(sha256sum < "$partial" | cut -d ' ' -f 1)
+    [[ $actual == "$expected" ]] ||
+        die "$url is damaged or is not Ruby's release." "  expected SHA-256 $expected" \
+            "  actual SHA-256   $actual" "Try again, or give a good copy with --source."
+    mv "$partial" "$downloads/ruby-$1.tar.gz"
+}
+
+# Sets $tarball to the download that is the version, preferring a series' tested release.
+find_download() {
+    local found=("$downloads/ruby-$1".tar.*)
+
+    if [[ $1 != *.*.* ]]; then
+        found=("$downloads/ruby-$(tested_release "$1")".tar.* "$downloads/ruby-$1".*.tar.*)
+    fi
+    tarball=${found[0]-}
+    [[ $tarball ]]
+}
+
+# For a series this is its tested release, or failing that any other that Debian has.
+download_version() {
+    local release=$1
+
+    [[ $1 == *.*.* ]] || release=$(tested_release "$1")
+    if ! update_debian_index; then
+        download_from_upstream "$release"
+        return
+    fi
+    download_from_debian "$release" || download_from_upstream "$release" && return
+    [[ $1 != "$release" ]] || return 1
+    for release in $(debian_versions "$1" | cut -d - -f 1 | grep -vxF "$release"); do
+        download_from_debian "$release" && return
+    done
+    return 1
+}
+
+# get_source VERSION...: sets $tarball to the source of the first version that can be had.
+get_source() {
+    local version
+
+    lock "$downloads"
+    start_log "$downloads/download.log"
+    for version; do
+        if find_download "$version" || { download_version "$version" && find_download "$version"; }; then
+            exec 9<&-
+            return
+        fi
+    done
+    version=$*
+    die "could not download Ruby ${version// / or }. The log is in $log." \
+        "Check the version and the network, set RUBY_SOURCE_URL to a mirror, or give a tarball with --source."
+}
+
+# unpack SOURCE DIR: makes DIR a copy of a tarball or a tree, keeping the files' times.
+unpack() {
+    mkdir -p "$2" || return
+    if [[ -d $1 ]]; then
+        cp -a --no-preserve=ownership "$1/." "$2" && chmod -R u+w "$2"
+    else
+        tar -xf "$1" -C "$2" --strip-components 1 --no-same-owner
+    fi
+}

@@ -1,0 +1,15 @@
+# What the definitions in share/ruby-build have in common. This runs inside ruby-build.
+
+yarv_prof_scripts=$(dirname "${BASH_SOURCE[0]}")/..
+# shellcheck source=releases.sh
+source "$yarv_prof_scripts/lib/releases.sh"
+
+build_package_yarv_prof() {
+    "$yarv_prof_scripts/patch-ruby" .
+}
+
+install_patched_ruby() {
+    package_option ruby configure --without-baseruby
+    install_package "ruby-$1" "$(release_url "$1")#$(release_sha256 "$1")" \
+        yarv_prof enable_shared standard
+}
