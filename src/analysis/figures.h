@@ -20,9 +20,13 @@ yp_elapsed(const struct yp_figures *figures)
 
 void yp_figures_add(struct yp_figures *sum, const struct yp_figures *more);
 void yp_figures_subtract(struct yp_figures *sum, const struct yp_figures *less);
+void yp_figures_scale(struct yp_figures *figures, double factor);
+
+/* Rounds a time, within bounds that no damaged file can overflow. */
+int64_t yp_whole_ns(double ns);
 
 /* Correcting for the probes can leave a sum negative. This makes the negative values 0 and scales
- * the others, so that they add up to exactly `total`, or to 0 if that is negative. */
+ * the others to whole numbers that add up to `total`, or to 0 if that is negative. */
 void yp_settle(double *values, size_t count, int64_t total);
 
 #endif

@@ -19,9 +19,13 @@ enum yp_visibility {
     YP_HIDDEN,
     YP_SHOWN,
     YP_LIKE_CALLER, /* a C function that no pattern names: hidden if its caller is */
+    YP_FOLDED,      /* a block that counts as its caller, but hides nothing that it calls */
 };
 
 enum yp_visibility yp_filter_method(const struct yp_filter *filter, const struct yp_method *method);
+
+/* A block's name without its "block in "; any other name as it is. */
+const char *yp_enclosing_name(const struct yp_method *method);
 
 /* Whether a pattern matches the method's name, its owner or its path. */
 bool yp_pattern_matches(const char *pattern, const struct yp_method *method);

@@ -33,6 +33,10 @@ struct yp_flat {
 void yp_flat_prepare(struct yp_profile_query *query, enum yp_grouping by);
 
 struct yp_flat yp_flat_table(const struct yp_profile *profile, enum yp_grouping by);
+
+/* The lines of some methods only: `chosen` has a flag for each method's index. */
+struct yp_flat yp_flat_lines(const struct yp_profile *profile, const bool *chosen);
+
 void yp_flat_free(struct yp_flat *flat);
 
 #endif

@@ -13,25 +13,27 @@ enum yp_split { YP_SPLIT_NONE, YP_SPLIT_THREADS, YP_SPLIT_FIBERS };
 struct yp_profile_query {
     struct yp_selection selection;
     struct yp_filter filter;
-    enum yp_split split; /* puts a node for each thread or fiber under the root */
-    bool positions;      /* fills `bodies` and `allocations`, which costs time and memory */
-    bool by_name;        /* one node for each caller and method, whatever the line */
-    bool no_blocks;      /* hides blocks */
+    enum yp_split split;  /* puts a node for each thread or fiber under the root */
+    bool positions;       /* fills `bodies` and `allocations`, which costs time and memory */
+    bool by_name;         /* one node for each caller and method, whatever the line */
+    bool no_blocks;       /* hides blocks */
+    bool no_instructions; /* is quicker, for not counting the instructions of a trace */
 };
 
 /* A method, as called from one line by one chain of callers. No figure is negative. */
 struct yp_node {
-    const struct yp_method *method;    /* NULL in the root, and in a thread or fiber */
-    const char *name;                  /* never NULL */
-    const struct yp_instruction *site; /* the first to make this call, or NULL; see yp_frame */
-    const struct yp_thread *thread;    /* only in a thread or fiber */
+    const struct yp_method *method;      /* NULL in the root, and in a thread or fiber */
+    const char *name;                    /* never NULL */
+    const struct yp_instruction *site;   /* the first to make this call, or NULL; see yp_frame */
+    const struct yp_method *site_method; /* the Ruby method that `site` is in */
+    const struct yp_thread *thread;      /* only in a thread or fiber */
     struct yp_node *parent, *child, *sibling; /* children are in the order first called */
     uint32_t depth;                           /* 0 in the root */
     int64_t calls;                            /* 0 if it was only found on a stack */
     struct yp_figures self, total;
 };
 
-/* The cost of one instruction in one method. */
+/* The cost of one instruction in one method. Its self.instructions is how often it ran. */
 struct yp_spot {
     struct yp_figures self;   /* these add up to the self figures of the method's nodes */
     struct yp_figures native; /* the self figures of the C functions under it */

@@ -46,6 +46,16 @@ yp_view_require(const struct yp_run *run, unsigned modes, const char *what)
             yp_mode_name(mode), names);
 }
 
+struct yp_profile *
+yp_view_profile(struct yp_run *run)
+{
+    struct yp_error error;
+    struct yp_profile *profile = yp_profile_build(run, &yp_view.query, &error);
+
+    if (!profile) yp_fail("%s", error.message);
+    return profile;
+}
+
 static bool
 is_recording(const char *path)
 {

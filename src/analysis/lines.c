@@ -1,0 +1,133 @@
+/* Sums a profile by line.
+ *
+ * A line's total is that of its outermost calls, plus the self figures that lie under none of those
+ * calls. Spots don't say which node they ran in, so each node is taken to divide its self figures
+ * between lines as its method does overall. That is exact unless the method is recursive. */
+#include "analysis/rows.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* A stretch of a method's instructions on one line. */
+struct stretch {
+    struct yp_group *group;
+    struct yp_figures self;
+    double nested; /* the weight of the method's nodes that lie under a call from this line */
+};
+
+struct method_lines {
+    struct stretch *stretches;
+    size_t count;
+    double weight;
+};
+
+struct lines {
+    struct yp_rows *rows;
+    struct method_lines *methods;
+    struct yp_group **group_at; /* by instruction */
+    int64_t *executions;        /* by instruction, since methods can share code */
+};
+
+static struct yp_group *
+line_group(struct yp_rows *rows, const struct yp_method *method,
+           const struct yp_instruction *instruction)
+{
+    char *name = yp_sprintf("%s:%d", instruction->code->path, (int)instruction->line);
+    struct yp_group *group = yp_rows_group(rows, name);
+
+    free(name);
+    group->row.path = instruction->code->path;
+    group->row.line = instruction->line;
+    if (!group->row.method) group->row.method = method;
+    return group;
+}
+
+static void
+add_body(struct lines *lines, const struct yp_method *method, const struct yp_body *body)
+{
+    struct method_lines *own = &lines->methods[method->index];
+    struct stretch *stretch = NULL;
+
+    for (size_t i = 0; i < body->code->instruction_count; i++) {
+        const struct yp_instruction *instruction = &body->code->instructions[i];
+        const struct yp_spot *spot = &body->spots[i];
+
+        if (!stretch || stretch->group->row.line != instruction->line) {
+            stretch = YP_APPEND(own->stretches, own->count);
+            stretch->group = line_group(lines->rows, method, instruction);
+        }
+
+        struct yp_row *row = &stretch->group->row;
+        lines->group_at[instruction->index] = stretch->group;
+        lines->executions[instruction->index] += spot->self.instructions;
+        row->count = MAX(row->count, lines->executions[instruction->index]);
+        yp_figures_add(&row->self, &spot->self);
+        yp_figures_add(&row->self, &spot->native);
+        yp_figures_add(&stretch->self, &spot->self);
+    }
+}
+
+static void
+add_calls(struct lines *lines, const bool *chosen)
+{
+    const struct yp_profile *profile = lines->rows->profile;
+
+    for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);) {
+        const struct yp_node *node = walk.node;
+
+        if (node->site && (!chosen || chosen[node->site_method->index])) {
+            struct yp_group **group = &lines->group_at[node->site->index];
+
+            if (!*group) *group = line_group(lines->rows, node->site_method, node->site);
+            yp_group_visit(*group, &walk);
+        }
+        if (walk.leaving || !node->method) continue;
+
+        struct method_lines *own = &lines->methods[node->method->index];
+        double weight = (double)yp_weight(profile, &node->self);
+        own->weight += weight;
+        for (size_t i = 0; i < own->count; i++)
+            if (own->stretches[i].group->open) own->stretches[i].nested += weight;
+    }
+}
+
+static void
+add_unnested(const struct method_lines *own)
+{
+    for (size_t i = 0; i < own->count; i++) {
+        struct stretch *stretch = &own->stretches[i];
+
+        if (stretch->nested > 0)
+            yp_figures_scale(&stretch->self, 1 - stretch->nested / own->weight);
+        yp_figures_add(&stretch->group->row.total, &stretch->self);
+    }
+}
+
+void
+yp_rows_add_lines(struct yp_rows *rows, const bool *chosen)
+{
+    const struct yp_info *info = rows->profile->info;
+    struct lines lines = {
+        .rows = rows,
+        .methods = yp_alloc(info->method_count, sizeof *lines.methods),
+        .group_at = yp_alloc(info->instruction_count, sizeof(void *)),
+        .executions = yp_alloc(info->instruction_count, sizeof *lines.executions),
+    };
+
+    for (size_t i = 0; i < info->method_count; i++) {
+        if (chosen && !chosen[i]) continue;
+        for (const struct yp_body *body = rows->profile->bodies[i]; body; body = body->next)
+            add_body(&lines, info->methods[i], body);
+    }
+    add_calls(&lines, chosen);
+    for (size_t i = 0; i < info->method_count; i++) {
+        add_unnested(&lines.methods[i]);
+        free(lines.methods[i].stretches);
+    }
+    for (struct yp_group *group = rows->groups; group; group = group->hh.next)
+        if (yp_elapsed(&group->row.total) < yp_elapsed(&group->row.self))
+            group->row.total = group->row.self;
+    free(lines.methods);
+    free(lines.group_at);
+    free(lines.executions);
+}

@@ -1,0 +1,156 @@
+/* A tally's branches, bodies and allocations: finding them, adding them and merging them. */
+#include "analysis/tally.h"
+
+enum { FIRST_INDEX_BITS = 12 };
+
+static struct yp_branch *
+new_branch(struct yp_tally *tally)
+{
+    struct yp_branch *branch = yp_arena_alloc(&tally->profile.arena, sizeof *branch);
+
+    branch->place.branch = branch;
+    tally->profile.node_count++;
+    return branch;
+}
+
+void
+yp_tally_start(struct yp_tally *tally, const struct yp_info *info,
+               const struct yp_profile_query *query, const enum yp_visibility *visibility)
+{
+    *tally = (struct yp_tally){
+        .profile = {.info = info, .mode = info->overall.mode},
+        .query = query,
+        .visibility = visibility,
+        .places = yp_index_make(FIRST_INDEX_BITS),
+        .allocations = yp_index_make(FIRST_INDEX_BITS),
+    };
+    tally->profile.root = &new_branch(tally)->node;
+    tally->profile.root->name = "(all)";
+    if (query->positions) tally->profile.bodies = yp_alloc(info->method_count, sizeof(void *));
+}
+
+void
+yp_tally_end(struct yp_tally *tally)
+{
+    free(tally->places.slots);
+    free(tally->allocations.slots);
+}
+
+/* Thread labels repeat between processes, and fibers have only numbers. */
+static const char *
+name_thread(struct yp_tally *tally, const struct yp_thread *thread, uint64_t fiber)
+{
+    struct yp_arena *arena = &tally->profile.arena;
+    const char *name = thread->label;
+
+    if (tally->profile.info->process_count > 1)
+        name = yp_arena_sprintf(arena, "%s (pid %u)", name, (unsigned)thread->process->pid);
+    if (tally->query->split == YP_SPLIT_FIBERS)
+        name = yp_arena_sprintf(arena, "%s, fiber %llu", name, (unsigned long long)fiber);
+    return name;
+}
+
+struct yp_branch *
+yp_tally_branch(struct yp_tally *tally, struct yp_key key, const struct yp_node *like)
+{
+    struct yp_key *found = *yp_index_slot(&tally->places, key);
+    if (found) return (struct yp_branch *)found;
+
+    struct yp_branch *parent = (struct yp_branch *)key.first;
+    struct yp_branch *branch = new_branch(tally);
+    const struct yp_method *method = like->method;
+
+    branch->place.key = key;
+    branch->ruby = method && method->code ? method : parent->ruby;
+    branch->node = (struct yp_node){
+        .method = method,
+        .name = method ? method->name : name_thread(tally, like->thread, key.third),
+        .site = parent->ruby ? like->site : NULL,
+        .site_method = like->site ? parent->ruby : NULL,
+        .thread = like->thread,
+        .parent = &parent->node,
+        .depth = parent->node.depth + 1,
+    };
+    *(parent->last_child ? &parent->last_child->sibling : &parent->node.child) = &branch->node;
+    parent->last_child = &branch->node;
+    yp_index_add(&tally->places, &branch->place.key);
+    return branch;
+}
+
+struct yp_body *
+yp_tally_body(struct yp_tally *tally, const struct yp_method *method, const struct yp_code *code)
+{
+    struct yp_body **link = &tally->profile.bodies[method->index];
+
+    while (*link && (*link)->code != code) link = &(*link)->next;
+    if (!*link) {
+        size_t each = sizeof(struct yp_spot) + 2 * sizeof(double);
+
+        *link =
+            yp_arena_alloc(&tally->profile.arena, sizeof **link + code->instruction_count * each);
+        (*link)->code = code;
+    }
+    return *link;
+}
+
+struct yp_allocation *
+yp_tally_allocation(struct yp_tally *tally, struct yp_allocation like)
+{
+    struct yp_profile *profile = &tally->profile;
+    struct yp_key key = {like.method, like.instruction, like.type->index};
+    struct yp_allocation_entry *entry = (void *)*yp_index_slot(&tally->allocations, key);
+
+    if (!entry) {
+        entry = yp_arena_alloc(&profile->arena, sizeof *entry);
+        *entry = (struct yp_allocation_entry){key, profile->allocation_count};
+        yp_index_add(&tally->allocations, &entry->key);
+        like.count = 0;
+        *YP_APPEND(profile->allocations, profile->allocation_count) = like;
+    }
+    return &profile->allocations[entry->index];
+}
+
+static void
+merge_tree(struct yp_tally *tally, struct yp_node *later_root)
+{
+    struct yp_node *ours = tally->profile.root;
+
+    for (struct yp_walk walk = {.top = later_root}; yp_walk(&walk);) {
+        const struct yp_branch *theirs = yp_branch_of(walk.node);
+        struct yp_key key = theirs->place.key;
+
+        if (walk.leaving) {
+            ours = ours->parent;
+            continue;
+        }
+        key.first = yp_branch_of(ours);
+        if (walk.node != later_root) ours = &yp_tally_branch(tally, key, walk.node)->node;
+        ours->calls += walk.node->calls;
+        yp_figures_add(&ours->self, &walk.node->self);
+        yp_branch_of(ours)->running_ns += theirs->running_ns;
+    }
+}
+
+static void
+merge_body(struct yp_body *ours, struct yp_body *theirs)
+{
+    for (size_t i = 0; i < ours->code->instruction_count; i++) {
+        yp_figures_add(&ours->spots[i].self, &theirs->spots[i].self);
+        yp_figures_add(&ours->spots[i].native, &theirs->spots[i].native);
+    }
+    for (size_t i = 0; i < 2 * (size_t)ours->code->instruction_count; i++)
+        yp_body_times(ours)[i] += yp_body_times(theirs)[i];
+}
+
+void
+yp_tally_merge(struct yp_tally *tally, const struct yp_tally *later)
+{
+    const struct yp_profile *profile = &later->profile;
+
+    merge_tree(tally, profile->root);
+    for (size_t i = 0; profile->bodies && i < profile->info->method_count; i++)
+        for (struct yp_body *body = profile->bodies[i]; body; body = body->next)
+            merge_body(yp_tally_body(tally, profile->info->methods[i], body->code), body);
+    for (size_t i = 0; i < profile->allocation_count; i++)
+        yp_tally_allocation(tally, profile->allocations[i])->count += profile->allocations[i].count;
+}

@@ -1,0 +1,73 @@
+/* One worker's share of a profile, as it grows during the replay and before it is settled. */
+#ifndef YP_ANALYSIS_TALLY_H
+#define YP_ANALYSIS_TALLY_H
+
+#include "analysis/index.h"
+#include "analysis/profile.h"
+
+/* Where a frame's figures go. A frame that isn't shown, or a C function that such a frame called,
+ * has a place of its own that pins them to the instruction of the nearest shown Ruby caller. */
+struct yp_place {
+    struct yp_key key;
+    struct yp_branch *branch;
+    const struct yp_instruction *instruction; /* if pinned */
+    bool pinned, hidden;
+};
+
+struct yp_branch {
+    struct yp_place place;
+    double running_ns;            /* corrected, so it can be negative */
+    const struct yp_method *ruby; /* its own method, or for a C function its nearest Ruby caller */
+    struct yp_node *last_child;
+    struct yp_node node;
+};
+
+struct yp_allocation_entry {
+    struct yp_key key;
+    size_t index; /* in the profile's allocations */
+};
+
+/* Aligned so that workers share no cache line. */
+struct yp_tally {
+    _Alignas(128) struct yp_profile profile;
+    const struct yp_profile_query *query;
+    const enum yp_visibility *visibility; /* for each method */
+    struct yp_index places, allocations;
+};
+
+static inline struct yp_branch *
+yp_branch_of(struct yp_node *node)
+{
+    return (struct yp_branch *)((char *)node - offsetof(struct yp_branch, node));
+}
+
+/* A body's unsettled running times lie after its spots: self, then native, for each. */
+static inline double *
+yp_body_times(struct yp_body *body)
+{
+    return (double *)&body->spots[body->code->instruction_count];
+}
+
+void yp_tally_start(struct yp_tally *tally, const struct yp_info *info,
+                    const struct yp_profile_query *query, const enum yp_visibility *visibility);
+
+/* Adds a later share to an earlier one. */
+void yp_tally_merge(struct yp_tally *tally, const struct yp_tally *later);
+
+/* Frees all but its profile. */
+void yp_tally_end(struct yp_tally *tally);
+
+/* These find an item, and add it the first time. */
+struct yp_branch *yp_tally_branch(struct yp_tally *tally, struct yp_key key,
+                                  const struct yp_node *like);
+struct yp_body *yp_tally_body(struct yp_tally *tally, const struct yp_method *method,
+                              const struct yp_code *code);
+struct yp_allocation *yp_tally_allocation(struct yp_tally *tally, struct yp_allocation like);
+
+/* The callbacks that fill a tally. */
+struct yp_reporter yp_tally_reporter(const struct yp_profile_query *query);
+
+/* Turns corrected times into figures that are never negative, and adds up the totals. */
+void yp_profile_settle(struct yp_profile *profile);
+
+#endif
