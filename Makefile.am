@@ -51,4 +51,5 @@ include mk/views.am
 include mk/gc.am
 include mk/export.am
 include mk/bench.am
+include mk/install.am
 include mk/lint.am

@@ -11,6 +11,7 @@ AC_PROG_LN_S
 AM_PROG_AR
 LT_INIT
 
+PKG_INSTALLDIR
 PKG_CHECK_MODULES([ZSTD], [libzstd])
 PKG_CHECK_MODULES([OUTPUT], [jansson zlib libprotobuf-c])
 PKG_CHECK_MODULES([CHECK], [check], [],
@@ -20,5 +21,5 @@ AC_ARG_ENABLE([werror],
     [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile yarvprof.pc:share/yarvprof.pc.in])
 AC_OUTPUT

@@ -48,6 +48,7 @@ configure_ruby() {
     rm -f "$work"/{prefix,installed}.stamp
     mkdir -p "$work/obj"
     stamp settings "$settings"
+    say "A whole build of Ruby takes a few minutes. Its log is $log"
     [[ $rustc ]] || say "There is no rustc, so this Ruby will have no YJIT."
     step "Configuring $name" env -C "$work/obj" ../src/configure --prefix="$1" "${arguments[@]}"
     stamp prefix "$1"
@@ -77,7 +78,7 @@ install_ruby() {
         cmp -s "$work/obj/ruby" "$1/bin/ruby" && return
 
     rm -f "$work/installed.stamp"
-    step "Compiling $name, which takes a few minutes the first time" make -C "$work/obj" -j "$(nproc)"
+    step "Compiling $name" make -C "$work/obj" -j "$(nproc)"
     step "Installing $name" make -C "$work/obj" install
     check_ruby "$1"
     stamp installed "$1"

@@ -1,0 +1,121 @@
+# frozen_string_literal: true
+
+require_relative "test_helper"
+require_relative "support/toy_ruby"
+
+class BuildRubyTest < IntegrationTest
+  include ToyRuby
+  parallelize_me!
+
+  WORK = "home/.cache/yarv-prof/3.4.7-yarv-prof"
+
+  def setup = install_kit
+  def build(...) = script("build-ruby", ...)
+  def steps(...) = assert_success(build(...)).err.scan(/^(\w+ing) /).flatten
+  def built(name = "3.4.7-yarv-prof") = run_command!(path("home/.rubies/ruby-#{name}/bin/ruby"))
+
+  def assert_refused(pattern, *args, code: 1, **options)
+    result = build(*args, **options)
+    assert_match pattern, result.err
+    assert_equal code, result.code
+  end
+
+  def test_builds_with_the_patches_and_the_recorder
+    steps("--source", toy_tarball("3.4.7"), "--", "--enable-shared")
+    assert_match(/\Ahook\nline 2\n.*\nring\n\z/m, built)
+    assert_includes read("#{WORK}/obj/arguments").split, "--enable-shared"
+    assert_equal "switch\n", read("#{WORK}/src/vm_opts.h")
+    assert_equal RELEASED, File.mtime(path("#{WORK}/src/vm_opts.h"))
+  end
+
+  def test_stock_leaves_out_only_the_patches
+    tree = toy_tree("3.4.7")
+    steps("--source", tree)
+    steps("--source=#{tree}", "--stock")
+    assert_equal VM_C, built("3.4.7-stock")
+    assert_equal read("#{WORK}/obj/arguments").lines.drop(1),
+                 read("#{WORK.sub(/yarv-prof\z/, 'stock')}/obj/arguments").lines.drop(1)
+  end
+
+  def test_repeats_only_the_steps_whose_input_changed
+    source = ["--source", toy_tarball("3.4.7")]
+    compile = %w[Compiling Installing Checking]
+    assert_equal ["Unpacking", "Configuring", *compile], steps(*source)
+    assert_empty steps(*source)
+
+    write("kit/patches/3.4/0002-hook.patch", hook_patch("better hook"))
+    File.rename(path("kit/src/recorder/ring.c"), path("kit/src/recorder/queue.c"))
+    assert_equal compile, steps(*source)
+    assert_equal ["better hook", "ring"], built.lines(chomp: true).grep_v(/line/)
+    assert_equal ["Configuring", *compile], steps(*source, "--prefix", "elsewhere")
+  end
+
+  def test_a_failed_step_shows_its_log_and_is_resumed
+    configure = CONFIGURE.sub("src=", "test -e #{path('ok')} || { echo no compiler; exit 1; }\n\\0")
+    tarball = toy_tarball("3.4.7", "configure" => configure)
+    assert_refused(/no compiler\n.*failed: Configuring.*\n.*build\.log/, "--source", tarball)
+    write("ok", "")
+    assert_equal "Configuring", steps("--source", tarball).first
+  end
+
+  def test_names_the_patch_that_does_not_apply_and_changes_nothing
+    assert_refused(%r{patches/3.4/0002-hook.patch does not apply.*3\.4\.7.*\n.*3\.4\.5},
+                   "--source", toy_tree("3.4.7", "vm.c" => "rewritten\n"))
+    assert_equal "off\n", read("#{WORK}/src/vm_opts.h")
+  end
+
+  def test_refuses_a_wrong_version_or_source
+    assert_refused(/'3.2.4'.* not supported.*\n.*3\.4 3\.3/, "3.2.4")
+    assert_refused(/'3.1.0'.* not supported/, "--source", toy_tree("3.1.0"))
+    assert_refused(/is Ruby 3.4.7, not 3.3/, "3.3", "--source", toy_tree("3.4.7"))
+    assert_refused(/cannot read .*absent/, "--source", "absent")
+    assert_refused(/is not Ruby's source/, "--source", write("page.tar.gz", "<html>"))
+  end
+
+  def test_refuses_a_prefix_that_cannot_work
+    source = ["--source", toy_tree("3.4.7")]
+    assert_refused(/cannot handle a space/, *source, "--prefix", "my ruby")
+    assert_refused(/cannot write to/, *source, "--prefix", "#{write('file', '')}/ruby")
+  end
+
+  def test_bad_usage
+    assert_refused(/unknown option --enable-shared.*after --/, "--enable-shared", code: 2)
+    assert_refused(/--prefix needs a path/, "--prefix", code: 2)
+    assert_refused(/one version/, "3.3", "3.4", code: 2)
+  end
+
+  def test_follows_the_nearest_ruby_version_file
+    FileUtils.mkdir_p(path("app/lib"))
+    ["3.3.9", "ruby-3.3.9\n", "3.3.9-yarv-prof\n", "\uFEFF\r\n 3.3.9\r\n\r\n"].each do |text|
+      write("app/.ruby-version", text)
+      assert_refused(/could not download Ruby 3\.3\.9\./, chdir: path("app/lib"))
+    end
+    write(".ruby-version", "jruby-9.4.8.0\n")
+    assert_refused(/'jruby-9.4.8.0', from .*\.ruby-version, is not supported/)
+    assert_refused(/could not download Ruby 3.4 or 3.3/, "newest")
+    write(".ruby-version", "\r\n")
+    assert_refused(/names no version/)
+  end
+
+  def test_downloads_and_verifies_a_release_once
+    serve(mirror_files("3.4.7")) { |url| steps("3.4.7", mirror: url) }
+    assert_match(/^hook$/, built)
+    assert_empty steps("3.4")
+  end
+
+  def test_keeps_no_download_that_it_cannot_verify
+    files = mirror_files("3.4.7")
+    serve(files.except("/index.txt")) { assert_refused(/cannot verify/, "3.4.7", mirror: _1) }
+    files["/3.4/ruby-3.4.7.tar.gz"] += "x"
+    serve(files) { assert_refused(/damaged.*\n *expected SHA-256/, "3.4.7", mirror: _1) }
+    assert_empty Dir[path("home/.cache/yarv-prof/downloads/ruby-*")]
+  end
+
+  def test_trusts_its_own_checksum_over_the_mirrors
+    serve(mirror_files("3.4.5")) { assert_refused(/expected SHA-256 1d88d8a2/, "3.4", mirror: _1) }
+  end
+
+  def test_a_failed_download_gives_the_cause_and_the_ways_out
+    serve({}) { assert_refused(/404.*RUBY_SOURCE_URL.*--source/m, "3.4.7", mirror: _1) }
+  end
+end
