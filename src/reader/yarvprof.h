@@ -17,7 +17,7 @@
 
 #define YP_API __attribute__((visibility("default")))
 
-enum { YP_MAX_WORKERS = 8 };
+enum { YP_MAX_WORKERS = 8, YP_NO_OPCODE = 0xffff };
 
 /* Names the cause and what to do about it, without a final newline. */
 struct yp_error {
@@ -201,6 +201,14 @@ enum yp_time_kind {
     YP_TIME_GC,
 };
 
+/* One instruction, run to its end. `ns` is all the running time that was charged to it. */
+struct yp_execution {
+    double ns;
+    uint16_t opcode;   /* YP_NO_OPCODE for time with no Ruby frame on the stack */
+    uint16_t previous; /* what its thread began before it; YP_NO_OPCODE for a worker's first */
+    bool counted;      /* false if it began before the recording or the selection */
+};
+
 /* Any callback can be NULL, and a replay is quicker for each that is. */
 struct yp_reporter {
     /* First, once, with the first worker's state. */
@@ -224,6 +232,8 @@ struct yp_reporter {
     void (*time)(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns);
     /* top->instruction allocated an object. */
     void (*allocation)(const struct yp_cursor *cursor, const struct yp_class *type);
+    /* Batches of a `trace` recording's executions, as they end: the quickest way to see all. */
+    void (*executions)(void *user, const struct yp_execution *executions, size_t count);
     /* Once for each thread that was seen, after its frames' exits: when it ends, or when the
      * worker's share does. */
     void (*thread_end)(const struct yp_cursor *cursor);

@@ -1,0 +1,132 @@
+/* An open run, as the library's own files see it. Opening reads every record and notes where the
+ * segments lie; their events stay on disk until a replay. */
+#ifndef YP_READER_RUN_H
+#define YP_READER_RUN_H
+
+#include "reader/chunk.h"
+#include "reader/fields.h"
+
+enum {
+    YP_MAX_OPCODES = 512, /* distinct names in a run */
+    YP_MAX_WIDTH = 16,
+    YP_MAX_WARNINGS = 20,
+};
+
+/* One Ruby's numbering of the opcodes. */
+struct yp_opcode_set {
+    uint16_t index[YP_OPCODE_LIMIT]; /* YP_NO_OPCODE past `count` */
+    uint8_t width[YP_OPCODE_LIMIT];
+    size_t count;
+    struct yp_entry *codes; /* by the bytes of their records */
+};
+
+struct yp_bytecode {
+    struct yp_code code; /* its instructions are followed by one with YP_NO_OPCODE */
+    uint32_t size;       /* in words */
+    /* For each position up to `size`, the first instruction that starts there or later. */
+    const uint32_t *following;
+};
+
+/* What a frame id stands for. */
+struct yp_frame_type {
+    const struct yp_method *method; /* NULL if it is part of the frame below */
+    const struct yp_bytecode *bytecode;
+    const char *name, *owner;
+};
+
+struct yp_frame_counts {
+    const struct yp_frame_type *type;
+    const struct yp_method *method;
+    uint64_t calls;
+    uint64_t *executions; /* or NULL */
+};
+
+struct yp_segment {
+    struct yp_file *file;
+    struct yp_chunk first, *last;
+    uint64_t size;         /* as stored */
+    const char *fault;     /* what a replay found wrong */
+    uint64_t fault_offset; /* and in which chunk */
+};
+
+struct yp_file {
+    struct yp_process process;
+    struct yp_file_header header;
+    size_t group;     /* files of one run share it; runs are numbered as they were named */
+    uint64_t origin;  /* CLOCK_MONOTONIC at its time 0 */
+    double offset_ns; /* its time 0 on the run's axis */
+    double tick_ns, cost_ns[YP_TAG_LIMIT];
+    bool ended, damaged;
+    struct yp_opcode_set *opcodes;
+    struct yp_list codes, frame_types, classes; /* by id */
+    struct yp_entry *threads, *collections, *counts;
+    const struct yp_thread *unknown_thread; /* only if it is damaged */
+    struct yp_list segments, frame_counts;
+};
+
+struct yp_run {
+    struct yp_info info;
+    struct yp_store store;
+    struct yp_list files, opcodes, codes, methods, classes, threads, marks, collections, pauses;
+    struct yp_list segments;
+    struct yp_entry *opcode_names, *opcode_sets, *method_keys, *namesakes, *class_keys, *inodes;
+    struct yp_bytecode *unknown_code; /* has instruction i for opcode i */
+    const struct yp_class *unknown_class;
+
+    /* Held while opening, and here so that a refusal releases them. */
+    int fd;
+    struct yp_unpacker unpacker;
+    struct dirent **neighbours;
+    int neighbour_count;
+
+    struct yp_warning warnings[YP_MAX_WARNINGS + 1];
+    const struct yp_warning *warning_list[YP_MAX_WARNINGS + 1];
+    struct yp_error warning_texts[YP_MAX_WARNINGS];
+};
+
+static inline void *
+yp_by_id(const struct yp_list *list, uint32_t id)
+{
+    return id < list->count ? list->items[id] : NULL;
+}
+
+static inline const struct yp_instruction *
+yp_bytecode_following(const struct yp_bytecode *bytecode, uint32_t position)
+{
+    if (position > bytecode->size) position = bytecode->size;
+    return bytecode->code.instructions + bytecode->following[position];
+}
+
+/* files.c: adds the named file and its siblings to run->files. */
+void yp_files_add(struct yp_run *run, const char *path, uint32_t pid);
+void yp_files_release(struct yp_run *run);
+
+/* scan.c: walks the chunks of run->fd. */
+void yp_scan(struct yp_run *run, struct yp_file *file);
+
+/* records.c: false if any record was malformed; the others are kept. */
+bool yp_records_read(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
+
+/* code.c */
+struct yp_opcode_set *yp_opcodes_read(struct yp_run *run, struct yp_fields *in);
+struct yp_bytecode *yp_code_read(struct yp_run *run, struct yp_opcode_set *opcodes,
+                                 struct yp_fields *in);
+void yp_code_begin(struct yp_run *run);
+void yp_code_finish(struct yp_run *run);
+
+/* methods.c */
+const struct yp_method *yp_method_for(struct yp_run *run, enum yp_frame_kind kind,
+                                      const struct yp_frame_type *type);
+const struct yp_method *yp_method_of_clause(struct yp_run *run, const struct yp_frame_type *type);
+
+/* replay.c: the last time in a segment. */
+double yp_segment_end(struct yp_run *run, struct yp_segment *segment);
+
+/* warnings.c: the message follows the file's name. A repeated one is dropped. */
+void yp_run_warn(struct yp_run *run, struct yp_file *file, bool damage, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+void yp_run_warn_chunk(struct yp_run *run, struct yp_file *file, uint64_t offset,
+                       const char *fault);
+void yp_run_warn_about_end(struct yp_run *run, struct yp_file *file);
+
+#endif
