@@ -1,6 +1,7 @@
 #include "analysis/figures.h"
 
 #include <math.h>
+#include <string.h>
 
 #define EACH_FIGURE(apply)                                                                         \
     apply(running_ns) apply(waiting_ns) apply(gvl_ns) apply(gc_ns) apply(instructions)             \
@@ -10,6 +11,12 @@
 #define ADD(name) (void)__builtin_add_overflow(sum->name, more->name, &sum->name);
 #define SUBTRACT(name) (void)__builtin_sub_overflow(sum->name, less->name, &sum->name);
 #define SCALE(name) figures->name = yp_whole_ns((double)figures->name * factor);
+
+bool
+yp_figures_any(const struct yp_figures *figures)
+{
+return memcmp(figures, &(struct yp_figures){0}, sizeof *figures) != 0;
+}
 
 void
 yp_figures_add(struct yp_figures *sum, const struct yp_figures *more)

@@ -2,6 +2,7 @@
 #ifndef YP_ANALYSIS_FIGURES_H
 #define YP_ANALYSIS_FIGURES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,6 +19,7 @@ yp_elapsed(const struct yp_figures *figures)
     return figures->running_ns + figures->waiting_ns + figures->gvl_ns;
 }
 
+bool yp_figures_any(const struct yp_figures *figures);
 void yp_figures_add(struct yp_figures *sum, const struct yp_figures *more);
 void yp_figures_subtract(struct yp_figures *sum, const struct yp_figures *less);
 void yp_figures_scale(struct yp_figures *figures, double factor);

@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The name of the row for what no other row holds. */
-static const char outside[] = "(no frame shown)";
-
 void
 yp_flat_prepare(struct yp_profile_query *query, enum yp_grouping by)
 {
@@ -103,7 +100,7 @@ add_allocation(struct yp_rows *rows, const struct yp_allocation *allocation)
     const struct yp_instruction *at = allocation->instruction;
     const struct yp_class *type = allocation->type;
     char *name = at ? yp_sprintf("%s:%d %s", at->code->path, (int)at->line, type->name)
-                    : yp_sprintf("%s %s", outside, type->name);
+                    : yp_sprintf("%s %s", YP_OUTSIDE, type->name);
     struct yp_row *row = &yp_rows_group(rows, name)->row;
     struct yp_figures objects = {
         .allocations = allocation->count,
@@ -130,7 +127,7 @@ add_remainder(struct yp_rows *rows, enum yp_grouping by)
         yp_figures_subtract(&rest, &group->row.self);
     if (by == YP_BY_LINE && rows->profile->mode != YP_MODE_COUNT) rest.instructions = 0;
 
-    struct yp_row *row = &yp_rows_group(rows, outside)->row;
+    struct yp_row *row = &yp_rows_group(rows, YP_OUTSIDE)->row;
     yp_figures_add(&row->self, &rest);
     yp_figures_add(&row->total, &rest);
 }
@@ -167,7 +164,7 @@ finish(struct yp_rows *rows)
         struct yp_row *row = &group->row;
 
         if (rows->profile->mode == YP_MODE_SAMPLE) row->count = row->self.samples;
-        if (row->count || memcmp(&row->total, &(struct yp_figures){0}, sizeof row->total) != 0)
+        if (row->count || yp_figures_any(&row->total))
             flat->rows[flat->count++] = *row;
     }
     HASH_CLEAR(hh, rows->groups);

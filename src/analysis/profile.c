@@ -75,6 +75,12 @@ yp_weight(const struct yp_profile *profile, const struct yp_figures *figures)
 }
 
 bool
+yp_reaches(const struct yp_profile *profile, const struct yp_figures *figures, double percent)
+{
+    return 100 * (double)yp_weight(profile, figures) >= percent * (double)yp_weight(profile, &profile->root->total);
+}
+
+bool
 yp_walk(struct yp_walk *walk)
 {
     struct yp_node *node = walk->node;
@@ -134,10 +140,9 @@ stays(struct cutoff *cutoff, int64_t weight)
     return true;
 }
 
-size_t
-yp_profile_prune(struct yp_profile *profile, double min_percent, size_t max_nodes)
+static size_t
+cut(struct yp_profile *profile, double min_percent, size_t max_nodes, bool fold)
 {
-    double least = min_percent / 100 * (double)yp_weight(profile, &profile->root->total);
     struct cutoff cutoff = find_cutoff(profile, max_nodes);
     size_t before = profile->node_count;
 
@@ -146,15 +151,27 @@ yp_profile_prune(struct yp_profile *profile, double min_percent, size_t max_node
         if (walk.leaving) continue;
         profile->node_count++;
         for (struct yp_node **link = &walk.node->child; *link;) {
-            int64_t weight = yp_weight(profile, &(*link)->total);
+            const struct yp_figures *total = &(*link)->total;
 
-            if ((double)weight >= least && stays(&cutoff, weight)) {
+            if (yp_reaches(profile, total, min_percent) && stays(&cutoff, yp_weight(profile, total))) {
                 link = &(*link)->sibling;
             } else {
-                yp_figures_add(&walk.node->self, &(*link)->total);
+                if (fold) yp_figures_add(&walk.node->self, total);
                 *link = (*link)->sibling;
             }
         }
     }
     return before - profile->node_count;
+}
+
+size_t
+yp_profile_prune(struct yp_profile *profile, double min_percent, size_t max_nodes)
+{
+    return cut(profile, min_percent, max_nodes, true);
+}
+
+size_t
+yp_profile_trim(struct yp_profile *profile, double min_percent, size_t max_nodes)
+{
+    return cut(profile, min_percent, max_nodes, false);
 }

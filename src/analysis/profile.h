@@ -8,6 +8,9 @@
 #include "analysis/memory.h"
 #include "reader/yarvprof.h"
 
+/* The name of a row for the root's self figures. */
+#define YP_OUTSIDE "(no frame shown)"
+
 enum yp_split { YP_SPLIT_NONE, YP_SPLIT_THREADS, YP_SPLIT_FIBERS };
 
 struct yp_profile_query {
@@ -75,10 +78,16 @@ void yp_profile_free(struct yp_profile *profile);
 /* What ranks figures in this mode: instructions for `count`, GC time for `gc`, else yp_elapsed. */
 int64_t yp_weight(const struct yp_profile *profile, const struct yp_figures *figures);
 
+/* Whether figures weigh at least `percent` of the run. */
+bool yp_reaches(const struct yp_profile *profile, const struct yp_figures *figures, double percent);
+
 /* Folds into its caller's self figures each subtree that weighs under `min_percent` of the run, and
  * then the lightest until `max_nodes` are left below the root (0 for no limit). Returns how many
  * nodes went. Totals and bodies don't change, so make flat tables first. */
 size_t yp_profile_prune(struct yp_profile *profile, double min_percent, size_t max_nodes);
+
+/* The same, but what goes is only left out: self figures stay true, and don't add up. */
+size_t yp_profile_trim(struct yp_profile *profile, double min_percent, size_t max_nodes);
 
 /* Visits each node of a subtree twice, before and after its children:
  *     for (struct yp_walk walk = {.top = root}; yp_walk(&walk);) ... */

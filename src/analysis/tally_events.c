@@ -50,10 +50,9 @@ is_hidden(const struct yp_tally *tally, const struct yp_method *method,
 /* Calls from one line share a node: were they apart, fib(n - 1) + fib(n - 2) would make one for
  * every call. */
 static struct yp_branch *
-callee(struct yp_tally *tally, struct yp_branch *parent, const struct yp_method *method,
-       const struct yp_instruction *site)
+callee(struct yp_tally *tally, struct yp_branch *parent, const struct yp_method *method, const struct yp_instruction *site, int32_t line)
 {
-    struct yp_key key = {parent, method, site && !tally->query->by_name ? (uint64_t)site->line : 0};
+    struct yp_key key = {parent, method, tally->query->by_name ? 0 : (uint64_t)line};
     struct yp_key *found = *yp_index_slot(&tally->places, key);
 
     if (found) return (struct yp_branch *)found;
@@ -78,7 +77,9 @@ on_enter(const struct yp_cursor *cursor, bool called)
         return;
     }
 
-    struct yp_branch *branch = callee(tally, caller->branch, top->method, site);
+    /* A folded block's lines still tell its calls apart. */
+    const struct yp_instruction *from = caller->pinned && !caller->hidden && top[-1].method->code ? top[-1].instruction : site;
+    struct yp_branch *branch = callee(tally, caller->branch, top->method, site, from ? from->line : 0);
     branch->node.calls += called;
     top->user =
         caller->pinned && !top->method->code ? pin(tally, branch, site, false) : &branch->place;
@@ -184,7 +185,7 @@ on_counts(void *user, const struct yp_method *method, uint64_t calls, const stru
     struct yp_body *body = NULL;
 
     if (tally->visibility[method->index] != YP_HIDDEN) {
-        node = &callee(tally, yp_branch_of(node), method, NULL)->node;
+        node = &callee(tally, yp_branch_of(node), method, NULL, 0)->node;
         node->calls = (int64_t)((uint64_t)node->calls + calls);
         if (code && tally->profile.bodies) body = yp_tally_body(tally, method, code);
     }

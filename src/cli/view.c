@@ -92,9 +92,10 @@ yp_view_header(const struct yp_run *run)
     fputc('\n', yp_view_out());
 }
 
-static void
-sort_table(struct yp_table *table, const char *name)
+void
+yp_view_sort(struct yp_table *table)
 {
+    const char *name = yp_view.sort;
     const struct yp_column *column = yp_table_column(table, name);
     char keys[1024] = "";
 
@@ -119,7 +120,7 @@ yp_view_table(struct yp_table *table)
     size_t limit = text && !yp_view.limit_given ? DEFAULT_TEXT_ROWS : yp_view.limit;
     size_t omitted = limit && table->row_count > limit ? table->row_count - limit : 0;
 
-    if (yp_view.sort) sort_table(table, yp_view.sort);
+    if (yp_view.sort) yp_view_sort(table);
 
     struct yp_table_style style = yp_table_style(yp_view_out(), yp_view.format);
     table->row_count -= omitted;

@@ -50,6 +50,9 @@ FILE *yp_view_out(void);
 /* Writes the report's header, unless the format is CSV or JSON. */
 void yp_view_header(const struct yp_run *run);
 
+/* Applies --sort, which must have been given. */
+void yp_view_sort(struct yp_table *table);
+
 /* Applies --sort and --limit, and writes the table. Without --limit, text stops at 40 rows and says
  * how many more there are; set limit_given to have them all. */
 void yp_view_table(struct yp_table *table);

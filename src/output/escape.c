@@ -3,7 +3,6 @@
 #include "analysis/memory.h"
 
 #include <locale.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -141,7 +140,7 @@ skip_width(char *text, size_t width)
 }
 
 void
-yp_shorten(char *printable, size_t width)
+yp_shorten(char *printable, size_t width, bool at_end)
 {
     static const char ellipsis[] = "...";
     const size_t dots = sizeof ellipsis - 1;
@@ -149,8 +148,8 @@ yp_shorten(char *printable, size_t width)
 
     if (full <= width || width < dots) return;
 
-    /* The end says more: a method's own name, a file and a line. */
-    char *cut = skip_width(printable, (width - dots) / 3);
+    /* Otherwise the end says more: a method's own name, a file and a line. */
+    char *cut = skip_width(printable, (width - dots) / (at_end ? 1 : 3));
     char *tail = skip_width(cut, full - width + dots);
     if (yp_text_width(cut) - yp_text_width(tail) < full - width + dots) tail += decode(tail).size;
     memmove(cut + dots, tail, strlen(tail) + 1);

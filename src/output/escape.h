@@ -2,6 +2,7 @@
 #ifndef YP_OUTPUT_ESCAPE_H
 #define YP_OUTPUT_ESCAPE_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 /* Returns valid UTF-8 in which each invalid byte, control character and change of writing
@@ -21,7 +22,7 @@ void yp_put_json(FILE *out, const char *text);
 /* The terminal columns that printable text takes. */
 size_t yp_text_width(const char *printable);
 
-/* Cuts the middle out of printable text, in place, if it is wider than `width`. */
-void yp_shorten(char *printable, size_t width);
+/* Cuts the middle or the end out of printable text, in place, if it is wider than `width`. */
+void yp_shorten(char *printable, size_t width, bool at_end);
 
 #endif

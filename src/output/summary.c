@@ -130,3 +130,33 @@ yp_summary_write(FILE *out, const char *prefix, const struct yp_info *info,
     describe_selection(&page, info, query);
     describe_losses(&page, info);
 }
+
+void
+yp_summary_totals(FILE *out, const char *prefix, const struct yp_figures *totals)
+{
+    const struct {
+        int64_t value;
+        bool time;
+        const char *what;
+    } parts[] = {
+        {totals->running_ns, true, "running"},
+        {totals->waiting_ns, true, "waiting"},
+        {totals->gvl_ns, true, "waiting for the GVL"},
+        {totals->gc_ns, true, "in GC"},
+        {totals->instructions, false, "instructions"},
+        {totals->samples, false, "samples"},
+        {totals->allocations, false, "objects"},
+    };
+    const char *separator = "";
+
+    fprintf(out, "%sIn all: ", prefix);
+    for (size_t i = 0; i < YP_LENGTH(parts); i++) {
+        int64_t value = parts[i].value;
+
+        if (!value) continue;
+        fprintf(out, "%s%s %s", separator,
+                (parts[i].time ? yp_human_time((double)value) : yp_human_count(value)).text, parts[i].what);
+        separator = ", ";
+    }
+    fputs(*separator ? "\n" : "nothing\n", out);
+}

@@ -28,6 +28,9 @@ enum yp_column_flag {
     YP_COLUMN_SIGNED = 8,    /* in text, has a + when positive; sorts by magnitude */
     YP_COLUMN_DIM = 16,
     YP_COLUMN_ASCENDING = 32, /* sorts smallest first, as text does anyway */
+    YP_COLUMN_INDENTED = 64, /* a name that is shortened at its end, not in its middle */
+    /* After a name, where it is or what it is in. */
+    YP_COLUMN_REMARK = YP_COLUMN_NAME | YP_COLUMN_DIM | YP_COLUMN_HIDE_ZERO,
 };
 
 struct yp_column {
@@ -45,6 +48,7 @@ struct yp_table {
     void *rows;
     size_t row_size;
     size_t row_count;
+    bool (*is_minor)(const void *row); /* for rows that text shows dimmed, or NULL */
     size_t column_count;
     struct yp_column columns[YP_MAX_COLUMNS];
 };
@@ -61,6 +65,7 @@ struct yp_table_style {
     enum yp_table_format format;
     size_t width; /* of the terminal, or 0 to shorten nothing */
     bool colour;
+    bool unicode; /* the terminal can draw lines */
 };
 
 /* Returns the style for a stream: fitted and coloured only on a terminal, and never coloured under

@@ -5,6 +5,8 @@
 #include "output/units.h"
 
 #include <inttypes.h>
+#include <langinfo.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -13,8 +15,8 @@
 
 enum {
     GAP = 2,
-    ROOMY_NAME = 40, /* optional columns go before a name gets less than this */
-    SHORTEST_NAME = 12,
+    ROOMY_NAME = 28, /* optional columns go before a name gets less than this */
+    SHORTEST_NAME = 14,
     WIDEST_PADDING = 72, /* one long name must not push the next column away in every row */
     HOT_PERCENT = 10,
     WARM_PERCENT = 2,
@@ -33,9 +35,20 @@ struct slot {
 
 struct layout {
     const struct yp_table_style *style;
+    bool (*is_minor)(const void *row);
     struct slot slots[YP_MAX_COLUMNS];
     size_t count;
 };
+
+static bool
+locale_is_utf8(void)
+{
+    locale_t locale = newlocale(LC_CTYPE_MASK, "", NULL);
+    bool utf8 = locale && strcmp(nl_langinfo_l(CODESET, locale), "UTF-8") == 0;
+
+    if (locale) freelocale(locale);
+    return utf8;
+}
 
 struct yp_table_style
 yp_table_style(FILE *out, enum yp_table_format format)
@@ -48,6 +61,7 @@ yp_table_style(FILE *out, enum yp_table_format format)
     if (!isatty(fileno(out))) return style;
     if (ioctl(fileno(out), TIOCGWINSZ, &size) == 0) style.width = size.ws_col;
     style.colour = !(no_colour && *no_colour) && !(terminal && strcmp(terminal, "dumb") == 0);
+    style.unicode = locale_is_utf8();
     return style;
 }
 
@@ -83,7 +97,7 @@ is_empty(const struct yp_column *column, const void *row)
 static char *
 format_cell(const struct yp_column *column, const void *row)
 {
-    if (!row) return yp_strdup(column->title);
+    if (!row) return yp_printable(column->title);
     if (is_empty(column, row)) return yp_strdup("");
     if (column->type == YP_COLUMN_TEXT) return yp_printable(yp_cell_text(column, row));
 
@@ -93,10 +107,11 @@ format_cell(const struct yp_column *column, const void *row)
 }
 
 static const char *
-colour_of(const struct yp_column *column, const void *row)
+colour_of(const struct layout *layout, const struct yp_column *column, const void *row)
 {
+    if (!layout->style->colour) return NULL;
     if (!row) return BOLD;
-    if (column->flags & YP_COLUMN_DIM) return DIM;
+    if (column->flags & YP_COLUMN_DIM || (layout->is_minor && layout->is_minor(row))) return DIM;
     if (column->type != YP_COLUMN_SHARE && column->type != YP_COLUMN_PERCENT) return NULL;
 
     double percent = yp_cell_number(column, row);
@@ -124,36 +139,39 @@ add_slots(struct layout *layout, const struct yp_table *table, unsigned name_fla
     }
 }
 
-/* The width of a line, if no name took more than `name_width`. */
+static size_t
+capped_width(const struct slot *slot, size_t name_width)
+{
+    unsigned flags = slot->column->flags;
+
+    if (!(flags & YP_COLUMN_NAME)) return slot->width;
+    return MIN(slot->width, flags & YP_COLUMN_DIM ? MAX(name_width / 2, SHORTEST_NAME) : name_width);
+}
+
+/* The width of a line, if no name took more than `name_width`, nor a remark more than half that. */
 static size_t
 line_width(const struct layout *layout, size_t name_width)
 {
     size_t width = 0;
 
-    for (size_t i = 0; i < layout->count; i++) {
-        const struct slot *slot = &layout->slots[i];
-
-        width += i ? GAP : 0;
-        width += slot->column->flags & YP_COLUMN_NAME ? MIN(slot->width, name_width) : slot->width;
-    }
+    for (size_t i = 0; i < layout->count; i++)
+        width += (i ? GAP : 0) + capped_width(&layout->slots[i], name_width);
     return width;
 }
 
 static void
 fit(struct layout *layout, size_t width)
 {
-    size_t name_width = width;
+    size_t name_width = 2 * width;
 
     for (size_t i = layout->count; i-- > 0 && line_width(layout, ROOMY_NAME) > width;) {
         if (!(layout->slots[i].column->flags & YP_COLUMN_OPTIONAL)) continue;
         layout->count--;
-        memmove(&layout->slots[i], &layout->slots[i + 1],
-                (layout->count - i) * sizeof(struct slot));
+        memmove(&layout->slots[i], &layout->slots[i + 1], (layout->count - i) * sizeof(struct slot));
     }
     while (name_width > SHORTEST_NAME && line_width(layout, name_width) > width) name_width--;
     for (size_t i = 0; i < layout->count; i++)
-        if (layout->slots[i].column->flags & YP_COLUMN_NAME)
-            layout->slots[i].width = MIN(layout->slots[i].width, name_width);
+        layout->slots[i].width = capped_width(&layout->slots[i], name_width);
 }
 
 static void
@@ -163,13 +181,13 @@ write_line(FILE *out, const struct layout *layout, const void *row)
 
     for (size_t i = 0; i < layout->count; i++) {
         const struct slot *slot = &layout->slots[i];
-        const char *colour = layout->style->colour ? colour_of(slot->column, row) : NULL;
+        const char *colour = colour_of(layout, slot->column, row);
         char *text = format_cell(slot->column, row);
         bool left = slot->column->type == YP_COLUMN_TEXT;
 
-        if (layout->style->width) yp_shorten(text, slot->width);
+        if (layout->style->width) yp_shorten(text, slot->width, slot->column->flags & YP_COLUMN_INDENTED);
 
-        size_t room = MIN(slot->width, WIDEST_PADDING);
+        size_t room = layout->style->width ? slot->width : MIN(slot->width, WIDEST_PADDING);
         size_t padding = room - MIN(room, yp_text_width(text));
         spaces += left ? 0 : padding;
         if (*text) {
@@ -186,7 +204,7 @@ write_line(FILE *out, const struct layout *layout, const void *row)
 void
 yp_table_write_text(FILE *out, const struct yp_table *table, const struct yp_table_style *style)
 {
-    struct layout layout = {.style = style};
+    struct layout layout = {.style = style, .is_minor = table->is_minor};
 
     add_slots(&layout, table, 0);
     add_slots(&layout, table, YP_COLUMN_NAME);

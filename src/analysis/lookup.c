@@ -1,0 +1,113 @@
+#include "analysis/lookup.h"
+
+#include "analysis/filter.h"
+#include "analysis/memory.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum { LONGEST_COMPARED = 128 };
+
+static bool
+is_whole(const char *name, const char *wanted)
+{
+    return strcmp(name, wanted) == 0;
+}
+
+static bool
+is_end(const char *name, const char *wanted)
+{
+    size_t length = strlen(name);
+    size_t start = length - MIN(length, strlen(wanted));
+
+    return start > 0 && strchr("#.:", name[start - 1]) && is_whole(name + start, wanted);
+}
+
+static bool *
+choose(const struct yp_info *info, const char *wanted, bool with_blocks,
+       bool (*matches)(const char *name, const char *wanted))
+{
+    bool *chosen = NULL;
+
+    for (size_t i = 0; i < info->method_count; i++) {
+        const struct yp_method *method = info->methods[i];
+        const char *enclosing = yp_enclosing_name(method);
+
+        if (!is_whole(method->name, wanted) &&
+            !((with_blocks || enclosing == method->name) && matches(enclosing, wanted)))
+            continue;
+        if (!chosen) chosen = yp_alloc(info->method_count, sizeof *chosen);
+        chosen[i] = true;
+    }
+    return chosen;
+}
+
+bool *
+yp_lookup(const struct yp_info *info, const char *name, bool with_blocks)
+{
+    bool *chosen = choose(info, name, with_blocks, is_whole);
+
+    return chosen ? chosen : choose(info, name, with_blocks, is_end);
+}
+
+/* The fewest edits that turn `wanted` into some part of `name`, ignoring case. */
+static size_t
+distance(const char *name, const char *wanted, size_t length)
+{
+    size_t edits[LONGEST_COMPARED + 1];
+    size_t best = length;
+
+    for (size_t j = 0; j <= length; j++) edits[j] = j;
+    for (; *name; name++) {
+        size_t diagonal = 0;
+
+        for (size_t j = 1; j <= length; j++) {
+            size_t replace =
+                diagonal + (tolower((unsigned char)*name) != tolower((unsigned char)wanted[j - 1]));
+
+            diagonal = edits[j];
+            edits[j] = MIN(replace, MIN(edits[j], edits[j - 1]) + 1);
+        }
+        best = MIN(best, edits[length]);
+    }
+    return best;
+}
+
+struct candidate {
+    const char *name;
+    size_t rank;
+};
+
+static int
+nearest_first(const void *left, const void *right)
+{
+    const struct candidate *a = left;
+    const struct candidate *b = right;
+
+    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank) : strcmp(a->name, b->name);
+}
+
+size_t
+yp_near_names(const struct yp_info *info, const char *name, const char **near, size_t room)
+{
+    struct candidate *candidates = yp_alloc(info->method_count, sizeof *candidates);
+    size_t length = strnlen(name, LONGEST_COMPARED);
+    size_t count = 0;
+    size_t found = 0;
+
+    for (size_t i = 0; i < info->method_count; i++) {
+        const char *other = yp_enclosing_name(info->methods[i]);
+        size_t edits = distance(other, name, length);
+
+        if (edits <= (length + 1) / 3)
+            candidates[count++] = (struct candidate){other, edits * YP_MAX_STRING + strlen(other)};
+    }
+    qsort(candidates, count, sizeof *candidates, nearest_first);
+    for (size_t i = 0; i < count && found < room; i++)
+        if (!found || !is_whole(near[found - 1], candidates[i].name))
+            near[found++] = candidates[i].name;
+    free(candidates);
+    return found;
+}

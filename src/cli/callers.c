@@ -1,0 +1,39 @@
+/* yarv-prof callers */
+#include "analysis/callers.h"
+#include "cli/frames.h"
+
+#include <stdlib.h>
+
+static int
+callers(int count, char **operands)
+{
+    bool *chosen;
+    struct yp_run *run = yp_view_open_method(count, operands, false, &chosen);
+    uint64_t levels = yp_view.query.filter.depth;
+
+    yp_view_require(run, YP_WITH_STACKS, "back traces");
+    /* Here depth counts from the method, not from the bottom of the stack. */
+    yp_view.query.filter.depth = 0;
+
+    struct yp_profile *profile = yp_view_profile(run);
+    struct yp_profile *traces = yp_callers(profile, chosen, levels);
+    yp_profile_free(profile);
+    if (!traces->root->child) yp_fail("no call of '%s' is left by these filters", operands[0]);
+    if (!yp_view.sort) yp_view.sort = traces->mode == YP_MODE_GC ? "total_gc_ns" : "total_ns";
+    yp_view_tree(traces, "Method and its callers", "Calls at");
+    yp_profile_free(traces);
+    free(chosen);
+    return yp_view_close(run);
+}
+
+const struct yp_command yp_callers_command = {
+    .name = "callers",
+    .summary = "show every path that leads to a method",
+    .usage = "[OPTIONS] METHOD [FILE...]",
+    .description = "Each row has the calls and the time of METHOD when it was reached by that path.\n"
+                   "--depth counts levels of callers.\n",
+    .examples = "yarv-prof callers 'String#gsub'\n"
+                "yarv-prof callers --depth 1 render\n",
+    .groups = YP_OPTIONS_TABLE | YP_OPTIONS_FILTERS | YP_OPTIONS_OUTPUT,
+    .run = callers,
+};

@@ -1,0 +1,19 @@
+/* The steps that the views of frames share. Each exits on failure. */
+#ifndef YP_CLI_FRAMES_H
+#define YP_CLI_FRAMES_H
+
+#include "cli/view.h"
+
+#define YP_WITH_STACKS (YP_IN(TRACE) | YP_IN(CALLS) | YP_IN(SAMPLE) | YP_IN(GC))
+#define YP_WITH_POSITIONS (YP_IN(TRACE) | YP_IN(COUNT) | YP_IN(SAMPLE) | YP_IN(GC))
+
+/* Opens the run of a command whose operands are METHOD [FILE...], and finds the methods. */
+struct yp_run *yp_view_open_method(int count, char **operands, bool with_blocks, bool **chosen);
+
+/* Writes the header, with what the view adds up to. */
+void yp_view_totals(const struct yp_info *info, const struct yp_figures *totals);
+
+/* Writes a tree, trimmed by --min-percent and --limit, with siblings in the order of --sort. */
+void yp_view_tree(struct yp_profile *profile, const char *title, const char *site_title);
+
+#endif

@@ -1,0 +1,104 @@
+/* yarv-prof report */
+#include "analysis/opcodes.h"
+#include "cli/frames.h"
+#include "cli/service.h"
+#include "output/flat_table.h"
+
+#include <stdlib.h>
+
+/* The views after the first two are those of enum yp_grouping, in its order. */
+#define VIEWS "insn|pair|method|line|file|class|thread|alloc"
+enum { BY_DEFAULT = -1, BY_INSTRUCTION, BY_PAIR, BY_GROUPING };
+
+static int view = BY_DEFAULT;
+static const char *service;
+
+static void
+report_opcodes(struct yp_run *run, bool pairs)
+{
+    const struct yp_info *info = yp_run_info(run);
+    struct yp_instruction_table opcodes;
+    struct yp_arena arena = {0};
+    struct yp_error error;
+
+    if (yp_view.query.filter.depth)
+        yp_fail_usage("--depth applies to frames, not instructions; add --by method");
+    if (!yp_opcode_table(run, &yp_view.query, pairs, &opcodes, &error)) yp_fail("%s", error.message);
+
+    struct yp_figures sum = {.running_ns = (int64_t)opcodes.outside_ns};
+    int64_t *counted = info->overall.mode == YP_MODE_SAMPLE ? &sum.samples : &sum.instructions;
+    for (size_t i = 0; i < opcodes.count; i++) {
+        sum.running_ns += (int64_t)opcodes.rows[i].total_ns;
+        if (!pairs) *counted = (int64_t)((uint64_t)*counted + opcodes.rows[i].count);
+    }
+    yp_view_totals(info, &sum);
+
+    struct yp_table table =
+        yp_table_of_opcodes(&opcodes, info->overall.mode, pairs, yp_view.min_percent, &arena);
+    yp_view_table(&table);
+    free(table.rows);
+    free(opcodes.rows);
+    yp_arena_free(&arena);
+}
+
+static void
+report_flat(struct yp_run *run, enum yp_grouping by)
+{
+    if (by == YP_BY_LINE) yp_view_require(run, YP_WITH_POSITIONS, "a report by line");
+    if (by == YP_BY_THREAD) yp_view_require(run, YP_WITH_STACKS, "a report by thread");
+    if (by == YP_BY_ALLOC && !(yp_run_info(run)->overall.flags & YP_PROCESS_ALLOCATIONS))
+        yp_fail("this recording has no allocations; record with --allocations, in trace, calls or gc mode");
+    yp_flat_prepare(&yp_view.query, by);
+
+    struct yp_profile *profile = yp_view_profile(run);
+    struct yp_flat flat = yp_flat_table(profile, by);
+    struct yp_table table = yp_table_of_flat(profile, &flat, by, yp_view.min_percent);
+
+    yp_view_totals(profile->info, &profile->root->total);
+    yp_view_table(&table);
+    free(table.rows);
+    yp_flat_free(&flat);
+    yp_profile_free(profile);
+}
+
+static int
+report(int count, char **paths)
+{
+    if (service && view != BY_DEFAULT) yp_fail_usage("choose one of --by and --service");
+
+    struct yp_run *run = yp_view_open(count, paths);
+    enum yp_mode mode = yp_run_info(run)->overall.mode;
+    struct yp_error error;
+
+    if (service) {
+        if (!yp_service_run(service, run, &yp_view.query.selection, &error)) yp_fail("%s", error.message);
+    } else if (view >= BY_GROUPING) {
+        report_flat(run, (enum yp_grouping)(view - BY_GROUPING));
+    } else if (view != BY_DEFAULT || mode == YP_MODE_TRACE || mode == YP_MODE_COUNT) {
+        report_opcodes(run, view == BY_PAIR);
+        if (view == BY_DEFAULT && yp_view.format == YP_TABLE_TEXT)
+            fputs("\n# For the program's own code, try --by method or --by line\n", yp_view_out());
+    } else {
+        report_flat(run, YP_BY_METHOD);
+    }
+    return yp_view_close(run);
+}
+
+const struct yp_command yp_report_command = {
+    .name = "report",
+    .summary = "show where the time went, as a sorted table",
+    .usage = "[OPTIONS] [FILE...]",
+    .description = "Self time is running time in the row's own code. Total time adds its callees and its\n"
+                   "waiting. GC time is in neither.\n",
+    .examples = "yarv-prof report\n"
+                "yarv-prof report --by method --include 'MyApp::*' --sort total\n"
+                "yarv-prof report --by line --exclude gems --clock cpu\n"
+                "yarv-prof report --by alloc --csv -o objects.csv\n",
+    .options = (const struct yp_option[]){
+        {"by", 0, VIEWS, "default: insn in trace and count modes, else method", yp_set_choice, &view},
+        {"service", 0, "FILE.so", "run a custom reporter instead", yp_set_text, &service},
+        {0},
+    },
+    .groups = YP_OPTIONS_TABLE | YP_OPTIONS_FILTERS | YP_OPTIONS_OUTPUT,
+    .run = report,
+};
