@@ -64,8 +64,9 @@ sorted_instructions(const struct yp_profile *profile, const bool *chosen, size_t
     for (size_t m = 0; m < profile->info->method_count; m++)
         for (const struct yp_body *body = profile->bodies[m]; body && chosen[m]; body = body->next)
             for (size_t i = 0; i < body->code->instruction_count; i++)
-                *YP_APPEND(rows, *count) = instruction_row(
-                    profile, profile->info->methods[m], &body->code->instructions[i], &body->spots[i]);
+                *YP_APPEND(rows, *count) =
+                    instruction_row(profile, profile->info->methods[m],
+                                    &body->code->instructions[i], &body->spots[i]);
     if (rows) qsort(rows, *count, sizeof *rows, compare_instructions);
     return rows;
 }
@@ -76,12 +77,14 @@ list_line(struct listing *listing, int64_t line, const struct yp_method *method)
     struct yp_annotation *annotation = listing->annotation;
     struct yp_flat *lines = &annotation->lines;
     struct yp_row blank = {.path = listing->path, .line = line, .method = method};
-    const struct yp_row *ran = bsearch(&blank, lines->rows, lines->count, sizeof blank, compare_lines);
+    const struct yp_row *ran =
+        bsearch(&blank, lines->rows, lines->count, sizeof blank, compare_lines);
     bool in_file = line >= 1 && (size_t)line <= listing->source.count;
 
     if (!ran) blank.name = yp_arena_sprintf(&lines->arena, "%s:%d", listing->path, (int)line);
     *YP_APPEND(annotation->rows, annotation->count) = (struct yp_annotation_row){
-        ran ? *ran : blank, NULL, in_file ? listing->source.lines[line - 1] : "", listing->source.state};
+        ran ? *ran : blank, NULL, in_file ? listing->source.lines[line - 1] : "",
+        listing->source.state};
     listing->last_listed = line;
 }
 

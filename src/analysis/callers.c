@@ -82,7 +82,8 @@ add_trace(struct inversion *inversion, const struct yp_node *call)
     const struct yp_instruction *site = NULL;
     struct caller *caller = NULL;
 
-    for (uint32_t at = stack[call->depth].alias; at && stack[at].node->method; at = stack[at].before) {
+    for (uint32_t at = stack[call->depth].alias; at && stack[at].node->method;
+         at = stack[at].before) {
         caller = find_caller(inversion, caller, stack[at].node, site);
         caller->node.calls += call->calls;
         yp_figures_add(&caller->node.self, &call->self);

@@ -15,7 +15,7 @@
 bool
 yp_figures_any(const struct yp_figures *figures)
 {
-return memcmp(figures, &(struct yp_figures){0}, sizeof *figures) != 0;
+    return memcmp(figures, &(struct yp_figures){0}, sizeof *figures) != 0;
 }
 
 void

@@ -164,8 +164,7 @@ finish(struct yp_rows *rows)
         struct yp_row *row = &group->row;
 
         if (rows->profile->mode == YP_MODE_SAMPLE) row->count = row->self.samples;
-        if (row->count || yp_figures_any(&row->total))
-            flat->rows[flat->count++] = *row;
+        if (row->count || yp_figures_any(&row->total)) flat->rows[flat->count++] = *row;
     }
     HASH_CLEAR(hh, rows->groups);
     qsort(flat->rows, flat->count, sizeof *flat->rows, compare_rows);

@@ -86,7 +86,8 @@ nearest_first(const void *left, const void *right)
     const struct candidate *a = left;
     const struct candidate *b = right;
 
-    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank) : strcmp(a->name, b->name);
+    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank)
+                              : strcmp(a->name, b->name);
 }
 
 size_t

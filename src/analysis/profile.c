@@ -67,6 +67,13 @@ yp_profile_free(struct yp_profile *profile)
     free(profile);
 }
 
+bool
+yp_uses_cpu_clock(const struct yp_info *info, const struct yp_selection *selection)
+{
+    if (selection->clock == YP_CLOCK_RECORDED) return info->overall.flags & YP_PROCESS_CPU_CLOCK;
+    return selection->clock == YP_CLOCK_CPU;
+}
+
 int64_t
 yp_weight(const struct yp_profile *profile, const struct yp_figures *figures)
 {
@@ -77,7 +84,8 @@ yp_weight(const struct yp_profile *profile, const struct yp_figures *figures)
 bool
 yp_reaches(const struct yp_profile *profile, const struct yp_figures *figures, double percent)
 {
-    return 100 * (double)yp_weight(profile, figures) >= percent * (double)yp_weight(profile, &profile->root->total);
+    return 100 * (double)yp_weight(profile, figures) >=
+           percent * (double)yp_weight(profile, &profile->root->total);
 }
 
 bool
@@ -153,7 +161,8 @@ cut(struct yp_profile *profile, double min_percent, size_t max_nodes, bool fold)
         for (struct yp_node **link = &walk.node->child; *link;) {
             const struct yp_figures *total = &(*link)->total;
 
-            if (yp_reaches(profile, total, min_percent) && stays(&cutoff, yp_weight(profile, total))) {
+            if (yp_reaches(profile, total, min_percent) &&
+                stays(&cutoff, yp_weight(profile, total))) {
                 link = &(*link)->sibling;
             } else {
                 if (fold) yp_figures_add(&walk.node->self, total);

@@ -75,6 +75,9 @@ struct yp_profile *yp_profile_build(struct yp_run *run, const struct yp_profile_
                                     struct yp_error *error);
 void yp_profile_free(struct yp_profile *profile);
 
+/* Whether the selection leaves out time off the CPU. */
+bool yp_uses_cpu_clock(const struct yp_info *info, const struct yp_selection *selection);
+
 /* What ranks figures in this mode: instructions for `count`, GC time for `gc`, else yp_elapsed. */
 int64_t yp_weight(const struct yp_profile *profile, const struct yp_figures *figures);
 

@@ -41,7 +41,8 @@ yp_source_read(const struct yp_code *code, struct yp_arena *arena)
     FILE *file = fopen(code->real_path, "re");
     if (!file) return source;
 
-    uint64_t mtime_ns = (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+    uint64_t mtime_ns =
+        (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
     bool same = (uint64_t)status.st_size == code->source_size && mtime_ns == code->source_mtime_ns;
     char *line = NULL;
     size_t room = 0;
@@ -49,7 +50,8 @@ yp_source_read(const struct yp_code *code, struct yp_arena *arena)
     source.state = same ? YP_SOURCE_SAME : YP_SOURCE_CHANGED;
     while (getline(&line, &room, file) > 0) {
         size_t mark = strlen(BYTE_ORDER_MARK);
-        const char *text = !source.count && strncmp(line, BYTE_ORDER_MARK, mark) == 0 ? line + mark : line;
+        const char *text =
+            !source.count && strncmp(line, BYTE_ORDER_MARK, mark) == 0 ? line + mark : line;
 
         *YP_APPEND(source.lines, source.count) = clean_line(text, arena);
     }

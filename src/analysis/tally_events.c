@@ -50,7 +50,8 @@ is_hidden(const struct yp_tally *tally, const struct yp_method *method,
 /* Calls from one line share a node: were they apart, fib(n - 1) + fib(n - 2) would make one for
  * every call. */
 static struct yp_branch *
-callee(struct yp_tally *tally, struct yp_branch *parent, const struct yp_method *method, const struct yp_instruction *site, int32_t line)
+callee(struct yp_tally *tally, struct yp_branch *parent, const struct yp_method *method,
+       const struct yp_instruction *site, int32_t line)
 {
     struct yp_key key = {parent, method, tally->query->by_name ? 0 : (uint64_t)line};
     struct yp_key *found = *yp_index_slot(&tally->places, key);
@@ -78,8 +79,10 @@ on_enter(const struct yp_cursor *cursor, bool called)
     }
 
     /* A folded block's lines still tell its calls apart. */
-    const struct yp_instruction *from = caller->pinned && !caller->hidden && top[-1].method->code ? top[-1].instruction : site;
-    struct yp_branch *branch = callee(tally, caller->branch, top->method, site, from ? from->line : 0);
+    const struct yp_instruction *from =
+        caller->pinned && !caller->hidden && top[-1].method->code ? top[-1].instruction : site;
+    struct yp_branch *branch =
+        callee(tally, caller->branch, top->method, site, from ? from->line : 0);
     branch->node.calls += called;
     top->user =
         caller->pinned && !top->method->code ? pin(tally, branch, site, false) : &branch->place;

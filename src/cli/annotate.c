@@ -33,9 +33,10 @@ entry_for(const struct yp_annotation_row *item, const struct yp_annotation_row *
     bool switches = previous->instruction && previous->row.method != row->method;
     entry.number = item->instruction->position;
     entry.total_ns = YP_BLANK;
-    entry.label = yp_arena_sprintf(arena, "        %04u %s%s%s%s%s", (unsigned)item->instruction->position,
-                                   row->name, *item->text ? " " : "", item->text,
-                                   switches ? "  # " : "", switches ? row->method->name : "");
+    entry.label =
+        yp_arena_sprintf(arena, "        %04u %s%s%s%s%s", (unsigned)item->instruction->position,
+                         row->name, *item->text ? " " : "", item->text, switches ? "  # " : "",
+                         switches ? row->method->name : "");
     return entry;
 }
 
@@ -50,7 +51,9 @@ describe_source(const struct yp_annotation_row *item)
     case YP_SOURCE_GONE:
         yp_warn("%s is gone or unreadable, so only its bytecode is shown", item->row.path);
         break;
-    case YP_SOURCE_NONE: yp_note("%s has no source file, so only its bytecode is shown", item->row.path); break;
+    case YP_SOURCE_NONE:
+        yp_note("%s has no source file, so only its bytecode is shown", item->row.path);
+        break;
     }
 }
 
@@ -63,14 +66,16 @@ write_listing(struct yp_profile *profile, const struct yp_annotation_row *items,
         YP_ENTRY_COLUMN("line", NULL, ID, line, YP_COLUMN_ASCENDING),
         YP_ENTRY_COLUMN("position", NULL, ID, number, YP_COLUMN_ASCENDING),
         YP_ENTRY_COLUMN("text", NULL, TEXT, detail, 0),
-        YP_ENTRY_COLUMN(NULL, yp_short_path(items->row.path), TEXT, label, YP_COLUMN_NAME | YP_COLUMN_INDENTED),
+        YP_ENTRY_COLUMN(NULL, yp_short_path(items->row.path), TEXT, label,
+                        YP_COLUMN_NAME | YP_COLUMN_INDENTED),
     };
     struct yp_entry *entries = yp_alloc(count, sizeof *entries);
     struct yp_table table = YP_TABLE(entries, 0);
 
     for (size_t i = 0; i < count; i++) {
         if (items[i].instruction && no_bytecode) continue;
-        if (!yp_reaches(profile, items[i].instruction ? &items[i].row.self : &items[i].row.total, yp_view.min_percent))
+        if (!yp_reaches(profile, items[i].instruction ? &items[i].row.self : &items[i].row.total,
+                        yp_view.min_percent))
             continue;
         entries[table.row_count++] = entry_for(&items[i], &items[i - (i > 0)], &profile->arena);
     }
@@ -91,7 +96,8 @@ write_annotation(struct yp_profile *profile, const struct yp_annotation *annotat
 
     yp_view_totals(profile->info, &profile->root->total);
     for (size_t start = 0, end = 0; start < annotation->count; start = end) {
-        while (end < annotation->count && strcmp(items[end].row.path, items[start].row.path) == 0) end++;
+        while (end < annotation->count && strcmp(items[end].row.path, items[start].row.path) == 0)
+            end++;
         if (text && start) fputc('\n', yp_view_out());
         describe_source(&items[start]);
         if (text) write_listing(profile, items + start, end - start);
@@ -105,7 +111,8 @@ fail_empty(const struct yp_info *info, const bool *chosen, const char *name)
     for (size_t i = 0; i < info->method_count; i++)
         if (chosen[i] && info->methods[i]->code)
             yp_fail("nothing of '%s' was recorded, or these filters hide it", name);
-    yp_fail("'%s' is written in C and has no bytecode; 'callers' shows the lines that call it", name);
+    yp_fail("'%s' is written in C and has no bytecode; 'callers' shows the lines that call it",
+            name);
 }
 
 static int
@@ -132,14 +139,16 @@ const struct yp_command yp_annotate_command = {
     .name = "annotate",
     .summary = "show a method's source and bytecode, with counts and times",
     .usage = "[OPTIONS] METHOD [FILE...]",
-    .description = "A method's blocks are shown with it. Self time includes the C functions that a line or\n"
-                   "an instruction calls.\n",
+    .description =
+        "A method's blocks are shown with it. Self time includes the C functions that a line or\n"
+        "an instruction calls.\n",
     .examples = "yarv-prof annotate 'Parser#next_token'\n"
                 "yarv-prof annotate --no-bytecode next_token\n",
-    .options = (const struct yp_option[]){
-        {"no-bytecode", 0, NULL, "show only the source lines", yp_set_flag, &no_bytecode},
-        {0},
-    },
+    .options =
+        (const struct yp_option[]){
+            {"no-bytecode", 0, NULL, "show only the source lines", yp_set_flag, &no_bytecode},
+            {0},
+        },
     .groups = YP_OPTIONS_TABLE | YP_OPTIONS_FILTERS | YP_OPTIONS_OUTPUT,
     .run = annotate,
 };

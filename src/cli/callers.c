@@ -30,8 +30,9 @@ const struct yp_command yp_callers_command = {
     .name = "callers",
     .summary = "show every path that leads to a method",
     .usage = "[OPTIONS] METHOD [FILE...]",
-    .description = "Each row has the calls and the time of METHOD when it was reached by that path.\n"
-                   "--depth counts levels of callers.\n",
+    .description =
+        "Each row has the calls and the time of METHOD when it was reached by that path.\n"
+        "--depth counts levels of callers.\n",
     .examples = "yarv-prof callers 'String#gsub'\n"
                 "yarv-prof callers --depth 1 render\n",
     .groups = YP_OPTIONS_TABLE | YP_OPTIONS_FILTERS | YP_OPTIONS_OUTPUT,

@@ -60,7 +60,8 @@ yp_view_tree(struct yp_profile *profile, const char *title, const char *site_tit
     struct yp_table table = {.row_size = sizeof(struct yp_entry)};
     bool text = yp_view.format == YP_TABLE_TEXT;
     bool fit = text && !yp_view.limit_given && yp_view.min_percent == 0;
-    size_t omitted = yp_profile_trim(profile, yp_view.min_percent, fit ? DEFAULT_TEXT_NODES : yp_view.limit);
+    size_t omitted =
+        yp_profile_trim(profile, yp_view.min_percent, fit ? DEFAULT_TEXT_NODES : yp_view.limit);
 
     yp_add_entry_columns(&table, profile, YP_TOTAL_FIRST, "Calls");
     yp_table_add(&table, columns, YP_LENGTH(columns));
@@ -77,7 +78,7 @@ yp_view_tree(struct yp_profile *profile, const char *title, const char *site_tit
     if (text) yp_tree_label(table.rows, table.row_count, &style, &profile->arena);
     yp_table_write(yp_view_out(), &table, &style);
     if (text && omitted)
-        fprintf(yp_view_out(), "\n# Lighter nodes left out: %s%s\n", yp_human_count((int64_t)omitted).text,
-                fit ? "; --limit 0 shows all" : "");
+        fprintf(yp_view_out(), "\n# Lighter nodes left out: %s%s\n",
+                yp_human_count((int64_t)omitted).text, fit ? "; --limit 0 shows all" : "");
     free(table.rows);
 }

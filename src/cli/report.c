@@ -23,7 +23,8 @@ report_opcodes(struct yp_run *run, bool pairs)
 
     if (yp_view.query.filter.depth)
         yp_fail_usage("--depth applies to frames, not instructions; add --by method");
-    if (!yp_opcode_table(run, &yp_view.query, pairs, &opcodes, &error)) yp_fail("%s", error.message);
+    if (!yp_opcode_table(run, &yp_view.query, pairs, &opcodes, &error))
+        yp_fail("%s", error.message);
 
     struct yp_figures sum = {.running_ns = (int64_t)opcodes.outside_ns};
     int64_t *counted = info->overall.mode == YP_MODE_SAMPLE ? &sum.samples : &sum.instructions;
@@ -47,7 +48,8 @@ report_flat(struct yp_run *run, enum yp_grouping by)
     if (by == YP_BY_LINE) yp_view_require(run, YP_WITH_POSITIONS, "a report by line");
     if (by == YP_BY_THREAD) yp_view_require(run, YP_WITH_STACKS, "a report by thread");
     if (by == YP_BY_ALLOC && !(yp_run_info(run)->overall.flags & YP_PROCESS_ALLOCATIONS))
-        yp_fail("this recording has no allocations; record with --allocations, in trace, calls or gc mode");
+        yp_fail("this recording has no allocations; record with --allocations, in trace, calls or "
+                "gc mode");
     yp_flat_prepare(&yp_view.query, by);
 
     struct yp_profile *profile = yp_view_profile(run);
@@ -71,7 +73,8 @@ report(int count, char **paths)
     struct yp_error error;
 
     if (service) {
-        if (!yp_service_run(service, run, &yp_view.query.selection, &error)) yp_fail("%s", error.message);
+        if (!yp_service_run(service, run, &yp_view.query.selection, &error))
+            yp_fail("%s", error.message);
     } else if (view >= BY_GROUPING) {
         report_flat(run, (enum yp_grouping)(view - BY_GROUPING));
     } else if (view != BY_DEFAULT || mode == YP_MODE_TRACE || mode == YP_MODE_COUNT) {
@@ -88,17 +91,20 @@ const struct yp_command yp_report_command = {
     .name = "report",
     .summary = "show where the time went, as a sorted table",
     .usage = "[OPTIONS] [FILE...]",
-    .description = "Self time is running time in the row's own code. Total time adds its callees and its\n"
-                   "waiting. GC time is in neither.\n",
+    .description =
+        "Self time is running time in the row's own code. Total time adds its callees and its\n"
+        "waiting. GC time is in neither.\n",
     .examples = "yarv-prof report\n"
                 "yarv-prof report --by method --include 'MyApp::*' --sort total\n"
                 "yarv-prof report --by line --exclude gems --clock cpu\n"
                 "yarv-prof report --by alloc --csv -o objects.csv\n",
-    .options = (const struct yp_option[]){
-        {"by", 0, VIEWS, "default: insn in trace and count modes, else method", yp_set_choice, &view},
-        {"service", 0, "FILE.so", "run a custom reporter instead", yp_set_text, &service},
-        {0},
-    },
+    .options =
+        (const struct yp_option[]){
+            {"by", 0, VIEWS, "default: insn in trace and count modes, else method", yp_set_choice,
+             &view},
+            {"service", 0, "FILE.so", "run a custom reporter instead", yp_set_text, &service},
+            {0},
+        },
     .groups = YP_OPTIONS_TABLE | YP_OPTIONS_FILTERS | YP_OPTIONS_OUTPUT,
     .run = report,
 };

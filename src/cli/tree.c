@@ -14,7 +14,9 @@ struct yourkit_row {
 };
 
 #define YOURKIT_COLUMN(key, type, field)                                                           \
-    {key, NULL, YP_COLUMN_##type, offsetof(struct yourkit_row, field), 0, 0}
+    {                                                                                              \
+        key, NULL, YP_COLUMN_##type, offsetof(struct yourkit_row, field), 0, 0                     \
+    }
 
 static void
 write_yourkit(struct yp_profile *profile)
@@ -58,8 +60,7 @@ tree(int count, char **paths)
         yp_fail_usage("--yourkit is CSV in call order, so it takes neither --json nor --sort");
 
     struct yp_run *run = yp_view_open(count, paths);
-    if (yourkit)
-        yp_view_require(run, YP_WITH_STACKS & ~YP_IN(GC), "a YourKit tree");
+    if (yourkit) yp_view_require(run, YP_WITH_STACKS & ~YP_IN(GC), "a YourKit tree");
     yp_view_require(run, YP_WITH_STACKS, "a call tree");
     yp_view.query.split = (enum yp_split)(YP_SPLIT_THREADS + per);
     yp_view.query.no_blocks = yourkit;
@@ -78,17 +79,21 @@ const struct yp_command yp_tree_command = {
     .name = "tree",
     .summary = "show the call tree, in the order of the calls",
     .usage = "[OPTIONS] [FILE...]",
-    .description = "A method has a node for each line that calls it. Text shows the 100 heaviest nodes;\n"
-                   "--limit changes that, and --sort orders each node's children.\n",
+    .description =
+        "A method has a node for each line that calls it. Text shows the 100 heaviest nodes;\n"
+        "--limit changes that, and --sort orders each node's children.\n",
     .examples = "yarv-prof tree --min-percent 1\n"
                 "yarv-prof tree --exclude gems --sort total\n"
                 "yarv-prof tree --per thread --clock cpu\n"
                 "yarv-prof tree --yourkit -o tree.csv\n",
-    .options = (const struct yp_option[]){
-        {"per", 0, "thread|fiber", "a tree for each, instead of one for all", yp_set_choice, &per},
-        {"yourkit", 0, NULL, "write CSV in YourKit's layout, without blocks", yp_set_flag, &yourkit},
-        {0},
-    },
+    .options =
+        (const struct yp_option[]){
+            {"per", 0, "thread|fiber", "a tree for each, instead of one for all", yp_set_choice,
+             &per},
+            {"yourkit", 0, NULL, "write CSV in YourKit's layout, without blocks", yp_set_flag,
+             &yourkit},
+            {0},
+        },
     .groups = YP_OPTIONS_TABLE | YP_OPTIONS_FILTERS | YP_OPTIONS_OUTPUT,
     .run = tree,
 };

@@ -85,8 +85,10 @@ add_measures(struct yp_table *table, const struct yp_profile *profile, enum yp_e
     struct measure total = {"Total%", "Total", YP_COLUMN_TIME, AT(total_ns), yp_elapsed(run)};
 
     if (profile->mode == YP_MODE_COUNT) {
-        add_measure(table, (struct measure){"Share", "Instructions", YP_COLUMN_COUNT,
-                                            AT(self.instructions), run->instructions}, 0);
+        add_measure(table,
+                    (struct measure){"Share", "Instructions", YP_COLUMN_COUNT,
+                                     AT(self.instructions), run->instructions},
+                    0);
         return;
     }
     if (profile->mode == YP_MODE_GC) {
@@ -106,7 +108,8 @@ yp_add_entry_columns(struct yp_table *table, const struct yp_profile *profile,
     const struct yp_column minor[] = {
         {NULL, "Waiting", YP_COLUMN_TIME, side + FIGURE(waiting_ns), MINOR, 0},
         {NULL, "Objects", YP_COLUMN_COUNT, side + FIGURE(allocations), MINOR, 0},
-        {NULL, profile->mode == YP_MODE_GC ? NULL : "GC", YP_COLUMN_TIME, side + FIGURE(gc_ns), MINOR, 0},
+        {NULL, profile->mode == YP_MODE_GC ? NULL : "GC", YP_COLUMN_TIME, side + FIGURE(gc_ns),
+         MINOR, 0},
         {NULL, "GVL", YP_COLUMN_TIME, side + FIGURE(gvl_ns), MINOR, 0},
     };
 

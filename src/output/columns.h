@@ -17,7 +17,9 @@ struct yp_entry {
 };
 
 #define YP_ENTRY_COLUMN(key, title, type, field, flags)                                            \
-    {key, title, YP_COLUMN_##type, offsetof(struct yp_entry, field), flags, 0}
+    {                                                                                              \
+        key, title, YP_COLUMN_##type, offsetof(struct yp_entry, field), flags, 0                   \
+    }
 
 struct yp_entry yp_row_entry(const struct yp_row *row);
 

@@ -3,6 +3,7 @@
 #include "analysis/memory.h"
 
 #include <locale.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -139,8 +140,8 @@ skip_width(char *text, size_t width)
     return text;
 }
 
-void
-yp_shorten(char *printable, size_t width, bool at_end)
+static void
+elide(char *printable, size_t width, bool at_end)
 {
     static const char ellipsis[] = "...";
     const size_t dots = sizeof ellipsis - 1;
@@ -148,10 +149,22 @@ yp_shorten(char *printable, size_t width, bool at_end)
 
     if (full <= width || width < dots) return;
 
-    /* Otherwise the end says more: a method's own name, a file and a line. */
+    /* More is kept after a cut in the middle: a method's own name, a file and a line. */
     char *cut = skip_width(printable, (width - dots) / (at_end ? 1 : 3));
     char *tail = skip_width(cut, full - width + dots);
     if (yp_text_width(cut) - yp_text_width(tail) < full - width + dots) tail += decode(tail).size;
     memmove(cut + dots, tail, strlen(tail) + 1);
     memcpy(cut, ellipsis, dots);
+}
+
+void
+yp_shorten(char *printable, size_t width)
+{
+elide(printable, width, false);
+}
+
+void
+yp_truncate(char *printable, size_t width)
+{
+elide(printable, width, true);
 }

@@ -2,7 +2,6 @@
 #ifndef YP_OUTPUT_ESCAPE_H
 #define YP_OUTPUT_ESCAPE_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
 /* Returns valid UTF-8 in which each invalid byte, control character and change of writing
@@ -23,6 +22,7 @@ void yp_put_json(FILE *out, const char *text);
 size_t yp_text_width(const char *printable);
 
 /* Cuts the middle or the end out of printable text, in place, if it is wider than `width`. */
-void yp_shorten(char *printable, size_t width, bool at_end);
+void yp_shorten(char *printable, size_t width);
+void yp_truncate(char *printable, size_t width);
 
 #endif

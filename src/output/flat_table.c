@@ -34,7 +34,8 @@ add_allocation_columns(struct yp_table *table, const struct yp_profile *profile)
 {
     const struct yp_column columns[] = {
         YP_ENTRY_COLUMN("name", NULL, TEXT, name, 0),
-        {NULL, "Share", YP_COLUMN_SHARE, offsetof(struct yp_entry, count), 0, profile->root->total.allocations},
+        {NULL, "Share", YP_COLUMN_SHARE, offsetof(struct yp_entry, count), 0,
+         profile->root->total.allocations},
         YP_ENTRY_COLUMN("count", "Objects", COUNT, count, 0),
         YP_ENTRY_COLUMN("self_ns", NULL, TIME, self.running_ns, 0),
         YP_ENTRY_COLUMN("total_ns", NULL, TIME, total_ns, 0),
@@ -52,7 +53,8 @@ add_place_columns(struct yp_table *table, enum yp_grouping by)
     bool placed = lines || by == YP_BY_METHOD;
     const struct yp_column columns[] = {
         YP_ENTRY_COLUMN(NULL, titles[by].title, TEXT, label, YP_COLUMN_NAME),
-        YP_ENTRY_COLUMN(lines ? "method" : NULL, titles[by].remark_title, TEXT, remark, YP_COLUMN_REMARK),
+        YP_ENTRY_COLUMN(lines ? "method" : NULL, titles[by].remark_title, TEXT, remark,
+                        YP_COLUMN_REMARK),
         YP_ENTRY_COLUMN(placed ? "path" : NULL, NULL, TEXT, path, 0),
         YP_ENTRY_COLUMN(placed ? "line" : NULL, NULL, ID, line, YP_COLUMN_ASCENDING),
         YP_ENTRY_COLUMN(by == YP_BY_THREAD ? "pid" : NULL, NULL, ID, number, YP_COLUMN_ASCENDING),
@@ -70,8 +72,9 @@ yp_table_of_flat(const struct yp_profile *profile, struct yp_flat *flat, enum yp
     const struct yp_figures *run = &profile->root->total;
 
     for (const struct yp_row *row = flat->rows; row < flat->rows + flat->count; row++) {
-        bool shown = by == YP_BY_ALLOC ? 100 * (double)row->count >= min_percent * (double)run->allocations
-                                       : yp_reaches(profile, &row->total, min_percent);
+        bool shown = by == YP_BY_ALLOC
+                         ? 100 * (double)row->count >= min_percent * (double)run->allocations
+                         : yp_reaches(profile, &row->total, min_percent);
 
         if (shown) entries[table.row_count++] = entry_for(row, by, &flat->arena);
     }
@@ -91,7 +94,9 @@ struct opcode_entry {
 };
 
 #define OPCODE_COLUMN(key, title, type, field, flags)                                              \
-    {key, title, YP_COLUMN_##type, offsetof(struct opcode_entry, field), flags, 0}
+    {                                                                                              \
+        key, title, YP_COLUMN_##type, offsetof(struct opcode_entry, field), flags, 0               \
+    }
 
 static void
 add_opcode_columns(struct yp_table *table, const struct yp_instruction_table *opcodes,
@@ -133,7 +138,8 @@ yp_table_of_opcodes(const struct yp_instruction_table *opcodes, enum yp_mode mod
         whole += opcodes->timed ? opcodes->rows[i].total_ns : (double)opcodes->rows[i].count;
     for (size_t i = 0; i < opcodes->count; i++) {
         const struct yp_instruction_row *row = &opcodes->rows[i];
-        double percent = whole > 0 ? 100 * (opcodes->timed ? row->total_ns : (double)row->count) / whole : 0;
+        double percent =
+            whole > 0 ? 100 * (opcodes->timed ? row->total_ns : (double)row->count) / whole : 0;
 
         if (percent < min_percent) continue;
         entries[table.row_count++] = (struct opcode_entry){

@@ -27,13 +27,6 @@ line(const struct page *page, const char *format, ...)
     free(text);
 }
 
-bool
-yp_uses_cpu_clock(const struct yp_info *info, const struct yp_selection *selection)
-{
-    if (selection->clock == YP_CLOCK_RECORDED) return info->overall.flags & YP_PROCESS_CPU_CLOCK;
-    return selection->clock == YP_CLOCK_CPU;
-}
-
 static void
 describe_run(const struct page *page, const struct yp_info *info,
              const struct yp_selection *selection)
@@ -139,12 +132,9 @@ yp_summary_totals(FILE *out, const char *prefix, const struct yp_figures *totals
         bool time;
         const char *what;
     } parts[] = {
-        {totals->running_ns, true, "running"},
-        {totals->waiting_ns, true, "waiting"},
-        {totals->gvl_ns, true, "waiting for the GVL"},
-        {totals->gc_ns, true, "in GC"},
-        {totals->instructions, false, "instructions"},
-        {totals->samples, false, "samples"},
+        {totals->running_ns, true, "running"},         {totals->waiting_ns, true, "waiting"},
+        {totals->gvl_ns, true, "waiting for the GVL"}, {totals->gc_ns, true, "in GC"},
+        {totals->instructions, false, "instructions"}, {totals->samples, false, "samples"},
         {totals->allocations, false, "objects"},
     };
     const char *separator = "";
@@ -155,7 +145,8 @@ yp_summary_totals(FILE *out, const char *prefix, const struct yp_figures *totals
 
         if (!value) continue;
         fprintf(out, "%s%s %s", separator,
-                (parts[i].time ? yp_human_time((double)value) : yp_human_count(value)).text, parts[i].what);
+                (parts[i].time ? yp_human_time((double)value) : yp_human_count(value)).text,
+                parts[i].what);
         separator = ", ";
     }
     fputs(*separator ? "\n" : "nothing\n", out);

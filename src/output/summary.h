@@ -13,7 +13,4 @@ void yp_summary_write(FILE *out, const char *prefix, const struct yp_info *info,
 /* Writes a line of what a view adds up to. */
 void yp_summary_totals(FILE *out, const char *prefix, const struct yp_figures *totals);
 
-/* Whether the selection leaves out time off the CPU. */
-bool yp_uses_cpu_clock(const struct yp_info *info, const struct yp_selection *selection);
-
 #endif

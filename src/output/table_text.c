@@ -145,7 +145,8 @@ capped_width(const struct slot *slot, size_t name_width)
     unsigned flags = slot->column->flags;
 
     if (!(flags & YP_COLUMN_NAME)) return slot->width;
-    return MIN(slot->width, flags & YP_COLUMN_DIM ? MAX(name_width / 2, SHORTEST_NAME) : name_width);
+    return MIN(slot->width,
+               flags & YP_COLUMN_DIM ? MAX(name_width / 2, SHORTEST_NAME) : name_width);
 }
 
 /* The width of a line, if no name took more than `name_width`, nor a remark more than half that. */
@@ -167,7 +168,8 @@ fit(struct layout *layout, size_t width)
     for (size_t i = layout->count; i-- > 0 && line_width(layout, ROOMY_NAME) > width;) {
         if (!(layout->slots[i].column->flags & YP_COLUMN_OPTIONAL)) continue;
         layout->count--;
-        memmove(&layout->slots[i], &layout->slots[i + 1], (layout->count - i) * sizeof(struct slot));
+        memmove(&layout->slots[i], &layout->slots[i + 1],
+                (layout->count - i) * sizeof(struct slot));
     }
     while (name_width > SHORTEST_NAME && line_width(layout, name_width) > width) name_width--;
     for (size_t i = 0; i < layout->count; i++)
@@ -185,7 +187,8 @@ write_line(FILE *out, const struct layout *layout, const void *row)
         char *text = format_cell(slot->column, row);
         bool left = slot->column->type == YP_COLUMN_TEXT;
 
-        if (layout->style->width) yp_shorten(text, slot->width, slot->column->flags & YP_COLUMN_INDENTED);
+        if (layout->style->width)
+            (slot->column->flags & YP_COLUMN_INDENTED ? yp_truncate : yp_shorten)(text, slot->width);
 
         size_t room = layout->style->width ? slot->width : MIN(slot->width, WIDEST_PADDING);
         size_t padding = room - MIN(room, yp_text_width(text));
