@@ -160,11 +160,11 @@ elide(char *printable, size_t width, bool at_end)
 void
 yp_shorten(char *printable, size_t width)
 {
-elide(printable, width, false);
+    elide(printable, width, false);
 }
 
 void
 yp_truncate(char *printable, size_t width)
 {
-elide(printable, width, true);
+    elide(printable, width, true);
 }

@@ -188,7 +188,8 @@ write_line(FILE *out, const struct layout *layout, const void *row)
         bool left = slot->column->type == YP_COLUMN_TEXT;
 
         if (layout->style->width)
-            (slot->column->flags & YP_COLUMN_INDENTED ? yp_truncate : yp_shorten)(text, slot->width);
+            (slot->column->flags & YP_COLUMN_INDENTED ? yp_truncate : yp_shorten)(text,
+                                                                                  slot->width);
 
         size_t room = layout->style->width ? slot->width : MIN(slot->width, WIDEST_PADDING);
         size_t padding = room - MIN(room, yp_text_width(text));
