@@ -1,0 +1,35 @@
+/* The rows of two runs, matched by name. */
+#ifndef YP_ANALYSIS_CHANGES_H
+#define YP_ANALYSIS_CHANGES_H
+
+#include "analysis/memory.h"
+
+#include <stdint.h>
+
+enum yp_side { YP_BEFORE, YP_AFTER, YP_SIDES };
+
+struct yp_change {
+    const char *name;
+    int64_t value[YP_SIDES], count[YP_SIDES];
+    int64_t change;
+    double percent; /* NAN if there was nothing before */
+};
+
+/* All zeros is empty. */
+struct yp_changes {
+    struct yp_change *rows;
+    size_t count;
+    struct yp_change total;
+    struct yp_arena arena;
+};
+
+/* Copies the name. */
+void yp_changes_add(struct yp_changes *changes, enum yp_side side, const char *name, int64_t value,
+                    int64_t count);
+
+/* Sums the rows of each name, and puts the largest changes first. Drops those that are the same on
+ * both sides, or that changed by under `min_percent` of the larger total. */
+void yp_changes_match(struct yp_changes *changes, double min_percent);
+void yp_changes_free(struct yp_changes *changes);
+
+#endif

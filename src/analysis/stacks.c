@@ -1,0 +1,123 @@
+#include "analysis/stacks.h"
+
+static uint64_t
+cut_depth(struct yp_profile *profile, uint64_t depth)
+{
+    uint64_t merged = 0;
+
+    for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);) {
+        if (!walk.leaving) continue;
+        merged += walk.node->depth > depth;
+        if (walk.node->depth == depth) {
+            walk.node->self = walk.node->total;
+            walk.node->child = NULL;
+        }
+    }
+    profile->node_count -= merged;
+    return merged;
+}
+
+static uint64_t
+count_frames(const struct yp_profile *profile, bool whole_stacks, uint64_t *nodes)
+{
+    uint64_t frames = 0;
+
+    *nodes = 0;
+    for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);) {
+        if (walk.leaving || !walk.node->parent) continue;
+        frames += whole_stacks ? walk.node->depth : 1;
+        ++*nodes;
+    }
+    return frames;
+}
+
+struct yp_merged
+yp_stacks_fit(struct yp_profile *profile, const struct yp_limits *limits, bool whole_stacks)
+{
+    struct yp_merged merged = {0};
+    uint64_t frames, nodes;
+
+    if (limits->min_percent > 0) merged.light = yp_profile_prune(profile, limits->min_percent, 0);
+    if (limits->depth) merged.deep = cut_depth(profile, limits->depth);
+    while (limits->frames &&
+           (frames = count_frames(profile, whole_stacks, &nodes)) > limits->frames) {
+        /* Light nodes tend to be deep, so fewer than their share of them may have to go. */
+        uint64_t excess = (uint64_t)((double)nodes * (1 - (double)limits->frames / (double)frames));
+        size_t keep = whole_stacks ? nodes - excess / 2 - 1 : limits->frames;
+
+        merged.light += yp_profile_prune(profile, 0, keep);
+    }
+    return merged;
+}
+
+static const struct yp_method *
+make_method(struct yp_stacks *stacks, const char *name)
+{
+    struct yp_method *method = yp_arena_alloc(&stacks->profile->arena, sizeof *method);
+
+    *method = (struct yp_method){
+        .index = (uint32_t)stacks->method_count++, .name = name, .owner = "", .path = ""};
+    return method;
+}
+
+static void
+move_to_leaf(struct yp_profile *profile, struct yp_node *node, const struct yp_method *method,
+             struct yp_figures figures)
+{
+    struct yp_node *leaf = yp_arena_alloc(&profile->arena, sizeof *leaf);
+
+    *leaf = (struct yp_node){.method = method,
+                             .name = method->name,
+                             .parent = node,
+                             .sibling = node->child,
+                             .depth = node->depth + 1,
+                             .self = figures,
+                             .total = figures};
+    node->child = leaf;
+    yp_figures_subtract(&node->self, &figures);
+    profile->node_count++;
+}
+
+struct yp_stacks
+yp_stacks_label(struct yp_profile *profile, enum yp_measure measure)
+{
+    struct yp_stacks stacks = {profile, measure, profile->info->method_count};
+    const struct yp_method *waiting = make_method(&stacks, YP_WAITING_FRAME);
+    const struct yp_method *gvl = make_method(&stacks, YP_GVL_FRAME);
+    struct yp_node *root = profile->root;
+
+    move_to_leaf(profile, root, make_method(&stacks, "(outside any frame)"), root->self);
+    for (struct yp_walk walk = {.top = root}; yp_walk(&walk);) {
+        struct yp_node *node = walk.node;
+
+        if (!walk.leaving || node == root) continue;
+        if (!node->method) node->method = make_method(&stacks, node->name);
+        if (measure != YP_MEASURE_TOTAL) continue;
+        if (node->self.gvl_ns)
+            move_to_leaf(profile, node, gvl, (struct yp_figures){.gvl_ns = node->self.gvl_ns});
+        if (node->self.waiting_ns)
+            move_to_leaf(profile, node, waiting,
+                         (struct yp_figures){.waiting_ns = node->self.waiting_ns});
+    }
+    return stacks;
+}
+
+size_t
+yp_stacks_measures(const struct yp_stacks *stacks, enum yp_measure measures[YP_MEASURE_COUNT])
+{
+    size_t count = 0;
+
+    measures[count++] = stacks->measure;
+    for (enum yp_measure other = 0; other < YP_MEASURE_COUNT; other++)
+        if (other != stacks->measure && yp_measure_of(other, &stacks->profile->root->total))
+            measures[count++] = other;
+    return count;
+}
+
+int32_t
+yp_calling_line(const struct yp_node *node)
+{
+    const struct yp_method *caller = node->parent->method;
+
+    return caller && caller->code && node->site ? node->site->line : 0;
+}

@@ -1,0 +1,272 @@
+/* Each amount of time extends the slices of the frames that it belongs to. Whether a slice is long
+ * enough to keep is known only at its end, so its beginning is held back until then, or until a
+ * slice inside it is kept. A first replay, which only counts lengths, sets how long is enough. */
+#include "analysis/timeline.h"
+
+#include "analysis/timeline_clock.h"
+
+#include <stdlib.h>
+
+enum { LENGTH_BUCKETS = 64 };
+
+struct slice {
+    const struct yp_method *method;
+    double start;
+    uint32_t level; /* the shown frames up to and including this one */
+    bool visible;   /* to the filter's patterns */
+    bool shown;     /* and within the depth */
+};
+
+struct lane {
+    struct yp_track track;
+    struct yp_ractor_clock *clock; /* NULL until the thread's first amount */
+    uint64_t first_fiber;
+    struct yp_moment end;
+    struct slice *slices; /* one for each frame of the running fiber */
+    size_t capacity, depth;
+    size_t live;  /* those from here up belong to frames that have returned */
+    size_t begun; /* the callback has had the beginnings of those below here */
+};
+
+struct replay {
+    struct yp_timeline *timeline;
+    yp_edge_callback *edge; /* NULL while counting */
+    void *user;
+    bool exact, corrected; /* exact: every entry and exit was recorded */
+    struct lane *lanes;    /* by thread */
+    struct yp_ractor_clock *clocks;
+    uint8_t *visibility; /* by method */
+    double total_ns;
+    uint64_t lengths[LENGTH_BUCKETS]; /* by the power of two */
+};
+
+static bool
+keeps(struct replay *replay, double length)
+{
+    if (length < 1) return false;
+    if (!replay->edge) {
+        replay->lengths[length < 0x1p63 ? 63 - __builtin_clzll((uint64_t)length) : 63]++;
+        return false;
+    }
+    if (length >= replay->timeline->shortest_ns) return true;
+    replay->timeline->merged.light++;
+    return false;
+}
+
+static void
+begin_all(struct replay *replay, struct lane *lane)
+{
+    for (; lane->begun < lane->depth; lane->begun++) {
+        const struct slice *slice = &lane->slices[lane->begun];
+
+        if (slice->shown)
+            replay->edge(replay->user, &lane->track, slice->method->name, true, slice->start);
+    }
+}
+
+static void
+close_slices(struct replay *replay, struct lane *lane, size_t depth, double end)
+{
+    for (; lane->depth > depth; lane->depth--) {
+        const struct slice *slice = &lane->slices[lane->depth - 1];
+
+        if (!slice->shown || !(lane->begun >= lane->depth || keeps(replay, end - slice->start)))
+            continue;
+        begin_all(replay, lane);
+        replay->edge(replay->user, &lane->track, slice->method->name, false, end);
+    }
+    if (lane->begun > lane->depth) lane->begun = lane->depth;
+}
+
+static void
+open_slice(struct replay *replay, struct lane *lane, const struct yp_method *method, double start)
+{
+    if (lane->depth == lane->capacity) (void)YP_APPEND(lane->slices, lane->capacity);
+
+    struct yp_timeline *timeline = replay->timeline;
+    struct slice caller = lane->depth ? lane->slices[lane->depth - 1] : (struct slice){0};
+    enum yp_visibility visibility = replay->visibility[method->index];
+    bool inherited = lane->depth ? caller.visible : !timeline->query->filter.include.count;
+    bool visible = visibility == YP_LIKE_CALLER ? inherited : visibility == YP_SHOWN;
+    uint64_t depth = timeline->query->filter.depth;
+    bool shown = visible && !(depth && caller.level >= depth);
+
+    if (shown && timeline->limits.depth && caller.level >= timeline->limits.depth) {
+        timeline->merged.deep += replay->edge != NULL;
+        shown = false;
+    }
+    lane->slices[lane->depth++] = (struct slice){method, start, caller.level + shown, visible, shown};
+}
+
+/* Makes the lane's slices those of the cursor's stack. */
+static void
+follow_stack(struct replay *replay, struct lane *lane, const struct yp_cursor *cursor,
+             double last_end, double start)
+{
+    size_t depth = (size_t)(cursor->top - cursor->stack), same = 0;
+    bool gap = replay->exact ? replay->corrected && start > last_end
+                             : start > last_end + cursor->process->sample_interval_ns;
+
+    if (!gap && lane->track.id == cursor->fiber) {
+        if (replay->exact) same = lane->live;
+        while (!replay->exact && same < depth && same < lane->depth &&
+               lane->slices[same].method == cursor->stack[same + 1].method)
+            same++;
+    }
+    close_slices(replay, lane, same, last_end);
+    lane->track.id = cursor->fiber;
+    lane->track.kind = cursor->fiber == lane->first_fiber ? YP_TRACK_THREAD : YP_TRACK_FIBER;
+    while (lane->depth < depth)
+        open_slice(replay, lane, cursor->stack[lane->depth + 1].method, start);
+    lane->live = depth;
+}
+
+/* A slice for what is not running, under the frames or on a track of its own. */
+static void
+add_leaf(struct replay *replay, struct lane *lane, const struct yp_track *track, const char *name,
+         double start)
+{
+    if (!keeps(replay, lane->end.shown - start)) return;
+    if (track == &lane->track) begin_all(replay, lane);
+    replay->edge(replay->user, track, name, true, start);
+    replay->edge(replay->user, track, name, false, lane->end.shown);
+}
+
+/* Names the last collection of this process to have begun by `ns`. */
+static const char *
+collection_name(const struct yp_cursor *cursor, double ns)
+{
+    const struct yp_collection *const *collections = cursor->info->collections;
+    size_t low = 0, high = cursor->info->collection_count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const struct yp_collection *one = collections[middle];
+        bool earlier = one->process == cursor->process
+                           ? one->start_ns <= ns
+                           : one->process->index < cursor->process->index;
+
+        if (earlier)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == 0 || collections[low - 1]->process != cursor->process) return "GC";
+    return collections[low - 1]->gc.flags & YP_GC_MAJOR ? "major GC" : "minor GC";
+}
+
+/* A thread shares the clock of the first thread of its Ractor. */
+static void
+start_lane(struct replay *replay, struct lane *lane, const struct yp_cursor *cursor, double start)
+{
+    const struct yp_thread *thread = cursor->thread, *const *first = cursor->info->threads;
+
+    while ((*first)->process != thread->process || (*first)->ractor != thread->ractor) first++;
+    lane->clock = &replay->clocks[(*first)->index];
+    if (lane->clock->now.recorded == 0) lane->clock->now = (struct yp_moment){start, start};
+    lane->end = replay->corrected ? lane->clock->now : (struct yp_moment){start, start};
+    lane->track.thread = thread;
+    lane->first_fiber = cursor->fiber;
+}
+
+static void
+on_time(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
+{
+    struct replay *replay = cursor->user;
+    const struct yp_thread *thread = cursor->thread;
+    struct lane *lane = &replay->lanes[thread->index];
+    double end = cursor->now_ns + (kind == YP_TIME_GC ? ns : 0), start = end - ns;
+
+    if (!lane->clock) start_lane(replay, lane, cursor, start);
+
+    double last_end = lane->end.shown;
+    if (replay->corrected) {
+        start = yp_clock_advance(lane->clock, &lane->end, kind, end, ns);
+    } else {
+        start = fmax(start, last_end);
+        lane->end.shown = fmax(start, end);
+    }
+    replay->total_ns += ns;
+    follow_stack(replay, lane, cursor, last_end, start);
+
+    if (kind == YP_TIME_WAITING) {
+        add_leaf(replay, lane, &lane->track, YP_WAITING_FRAME, start);
+    } else if (kind == YP_TIME_GVL) {
+        add_leaf(replay, lane, &lane->track, YP_GVL_FRAME, start);
+        add_leaf(replay, lane, &(struct yp_track){YP_TRACK_GVL, thread, thread->id},
+                 "waiting for the GVL", start);
+    } else if (kind == YP_TIME_GC) {
+        add_leaf(replay, lane, &lane->track, "(GC)", start);
+        add_leaf(replay, lane, &(struct yp_track){YP_TRACK_GC, thread, thread->ractor},
+                 collection_name(cursor, end), start);
+    }
+}
+
+static void
+on_return(const struct yp_cursor *cursor)
+{
+    struct replay *replay = cursor->user;
+    struct lane *lane = &replay->lanes[cursor->thread->index];
+    size_t below = (size_t)(cursor->top - cursor->stack) - 1;
+
+    if (lane->track.id == cursor->fiber && lane->live > below) lane->live = below;
+}
+
+static bool
+replay_once(struct replay *replay, struct yp_error *error)
+{
+    const struct yp_timeline *timeline = replay->timeline;
+    const struct yp_reporter reporter = {.time = on_time, .exit = on_return};
+    size_t threads = yp_run_info(timeline->run)->thread_count;
+
+    replay->lanes = yp_alloc(threads, sizeof *replay->lanes);
+    replay->clocks = yp_alloc(threads, sizeof *replay->clocks);
+
+    bool done = yp_replay(timeline->run, &timeline->query->selection, &reporter, replay, error);
+    for (struct lane *lane = replay->lanes; lane < replay->lanes + threads; lane++) {
+        close_slices(replay, lane, 0, lane->end.shown);
+        free(lane->slices);
+    }
+    free(replay->lanes);
+    free(replay->clocks);
+    return done;
+}
+
+static double
+shortest_length(const struct replay *replay, const struct yp_limits *limits)
+{
+    double shortest = replay->total_ns * limits->min_percent / 100;
+    uint64_t slices = 0;
+
+    for (int power = LENGTH_BUCKETS - 1; limits->frames && power >= 0; power--) {
+        slices += replay->lengths[power];
+        if (slices > limits->frames) return fmax(shortest, ldexp(2, power));
+    }
+    return shortest;
+}
+
+bool
+yp_timeline_replay(struct yp_timeline *timeline, yp_edge_callback *edge, void *user,
+                   struct yp_error *error)
+{
+    const struct yp_info *info = yp_run_info(timeline->run);
+    const struct yp_limits *limits = &timeline->limits;
+    bool exact = info->overall.mode == YP_MODE_TRACE || info->overall.mode == YP_MODE_CALLS;
+    struct replay replay = {
+        .timeline = timeline,
+        .user = user,
+        .exact = exact,
+        .corrected = exact && !timeline->query->selection.uncorrected,
+        .visibility = yp_alloc(info->method_count, sizeof *replay.visibility),
+    };
+
+    for (size_t i = 0; i < info->method_count; i++)
+        replay.visibility[i] = (uint8_t)yp_filter_method(&timeline->query->filter, info->methods[i]);
+
+    bool done = !(limits->frames || limits->min_percent > 0) || replay_once(&replay, error);
+    timeline->shortest_ns = shortest_length(&replay, limits);
+    replay.edge = edge;
+    done = done && replay_once(&replay, error);
+    free(replay.visibility);
+    return done;
+}

@@ -1,0 +1,194 @@
+/* yarv-prof diff */
+#include "analysis/changes.h"
+#include "analysis/flat.h"
+#include "analysis/opcodes.h"
+#include "cli/measure_option.h"
+#include "cli/view.h"
+#include "output/summary.h"
+#include "output/units.h"
+
+#include <stdlib.h>
+
+#define VIEW_NAMES "method|line|file|class|insn"
+static const enum yp_grouping groupings[] = {YP_BY_METHOD, YP_BY_LINE, YP_BY_FILE, YP_BY_CLASS};
+enum { BY_INSTRUCTION = YP_LENGTH(groupings) };
+
+static int view;
+static double fail_over = -1;
+
+static const struct yp_option options[] = {
+    {"by", 0, VIEW_NAMES, "what a row is; method by default", yp_set_choice, &view},
+    YP_MEASURE_OPTION("what to compare"),
+    {"fail-over", 0, "PERCENT", "exit with 1 if the total grew by more than this", yp_set_percent,
+     &fail_over},
+    {0},
+};
+
+static void
+add_instructions(struct yp_changes *changes, enum yp_side side, struct yp_run *run,
+                 enum yp_measure measure)
+{
+    struct yp_instruction_table table;
+    struct yp_error error;
+
+    if (measure != YP_MEASURE_RUNNING && measure != YP_MEASURE_INSTRUCTIONS)
+        yp_fail_usage("--by insn compares running or instructions, not %s",
+                      yp_measures[measure].name);
+    if (!yp_opcode_table(run, &yp_view.query, false, &table, &error)) yp_fail("%s", error.message);
+    for (size_t i = 0; i < table.count; i++) {
+        const struct yp_instruction_row *row = &table.rows[i];
+        int64_t count = (int64_t)row->count;
+
+        yp_changes_add(changes, side, row->name,
+                       measure == YP_MEASURE_RUNNING ? (int64_t)row->total_ns : count, count);
+    }
+    free(table.rows);
+}
+
+static void
+add_frames(struct yp_changes *changes, enum yp_side side, struct yp_run *run,
+           enum yp_measure measure)
+{
+    yp_flat_prepare(&yp_view.query, groupings[view]);
+
+    struct yp_profile *profile = yp_view_profile(run);
+    struct yp_flat flat = yp_flat_table(profile, groupings[view]);
+    for (const struct yp_row *row = flat.rows; row < flat.rows + flat.count; row++)
+        yp_changes_add(changes, side, row->name, yp_measure_of(measure, &row->self),
+                       row->count == YP_BLANK ? 0 : row->count);
+    yp_flat_free(&flat);
+    yp_profile_free(profile);
+}
+
+static struct yp_human
+amount(enum yp_measure measure, int64_t value)
+{
+    switch (yp_measures[measure].unit) {
+    case YP_UNIT_NANOSECONDS: return yp_human_time((double)value);
+    case YP_UNIT_BYTES: return yp_human_bytes((double)value);
+    default: return yp_human_count(value);
+    }
+}
+
+static void
+write_header(struct yp_run *const *runs, const struct yp_change *total, enum yp_measure measure)
+{
+    FILE *out = yp_view_out();
+
+    yp_summary_write(out, "# Before: ", yp_run_info(runs[YP_BEFORE]), &yp_view.query);
+    yp_summary_write(out, "# After:  ", yp_run_info(runs[YP_AFTER]), &yp_view.query);
+    fprintf(out, "# In all, %s went from %s to %s", yp_measures[measure].title,
+            amount(measure, total->value[YP_BEFORE]).text,
+            amount(measure, total->value[YP_AFTER]).text);
+    if (total->value[YP_BEFORE]) fprintf(out, " (%+.2f%%)", total->percent);
+    fputs("\n\n", out);
+}
+
+static void
+write_table(struct yp_changes *changes, enum yp_measure measure)
+{
+    static const enum yp_column_type types[] = {[YP_UNIT_NANOSECONDS] = YP_COLUMN_TIME,
+                                                [YP_UNIT_BYTES] = YP_COLUMN_BYTES,
+                                                [YP_UNIT_COUNT] = YP_COLUMN_COUNT};
+    enum yp_column_type type = types[yp_measures[measure].unit];
+#define AT(field) offsetof(struct yp_change, field)
+    const struct yp_column columns[] = {
+        {"name", "Name", YP_COLUMN_TEXT, AT(name), YP_COLUMN_NAME, 0},
+        {"change", "Change", type, AT(change), YP_COLUMN_SIGNED, 0},
+        {"percent", "%", YP_COLUMN_PERCENT, AT(percent), YP_COLUMN_SIGNED, 0},
+        {"before", "Before", type, AT(value[YP_BEFORE]), 0, 0},
+        {"after", "After", type, AT(value[YP_AFTER]), 0, 0},
+        {"count_before", "Count before", YP_COLUMN_COUNT, AT(count[YP_BEFORE]), YP_COLUMN_OPTIONAL, 0},
+        {"count_after", "Count after", YP_COLUMN_COUNT, AT(count[YP_AFTER]), YP_COLUMN_OPTIONAL, 0},
+    };
+    struct yp_table table = YP_TABLE(changes->rows, changes->count);
+
+    yp_table_add(&table, columns, YP_LENGTH(columns));
+    if (changes->count == 0 && yp_view.format == YP_TABLE_TEXT)
+        fputs("Nothing changed.\n", yp_view_out());
+    else
+        yp_view_table(&table);
+}
+
+/* A recording that ends early would look like a gain. */
+static bool
+is_whole(const struct yp_run *run)
+{
+    const struct yp_info *info = yp_run_info(run);
+
+    for (size_t i = 0; i < info->process_count; i++) {
+        const struct yp_process *process = info->processes[i];
+
+        if (process->complete && !process->lost_events && process->end_reason <= YP_END_SNAPSHOT)
+            continue;
+        yp_note("%s is incomplete, so --fail-over cannot judge it; record it again", process->file);
+        return false;
+    }
+    return true;
+}
+
+static bool
+passes(struct yp_run *const *runs, const struct yp_change *total, enum yp_measure measure)
+{
+    if (!is_whole(runs[YP_BEFORE]) || !is_whole(runs[YP_AFTER])) return false;
+    if (total->value[YP_BEFORE] ? total->percent <= fail_over : total->change == 0) return true;
+    yp_note("%s grew from %s to %s, by more than %g%%", yp_measures[measure].title,
+            amount(measure, total->value[YP_BEFORE]).text,
+            amount(measure, total->value[YP_AFTER]).text, fail_over);
+    return false;
+}
+
+/* Uses what the poorer of the two runs has, so a trace compares with counts. */
+static enum yp_measure
+common_measure(struct yp_run *const *runs)
+{
+    const struct yp_info *before = yp_run_info(runs[YP_BEFORE]), *after = yp_run_info(runs[YP_AFTER]);
+    enum yp_measure measure = yp_choose_measure(runs[YP_BEFORE], YP_MEASURE_RUNNING);
+
+    if (measure == YP_MEASURE_RUNNING) measure = yp_choose_measure(runs[YP_AFTER], measure);
+    yp_require_measure(runs[YP_BEFORE], measure);
+    yp_require_measure(runs[YP_AFTER], measure);
+    if (yp_measures[measure].unit != YP_UNIT_NANOSECONDS) return measure;
+    if (yp_uses_cpu_clock(before, &yp_view.query.selection) !=
+        yp_uses_cpu_clock(after, &yp_view.query.selection))
+        yp_fail("the recordings default to different clocks; choose one with --clock");
+    if (before->overall.mode != after->overall.mode)
+        yp_warn("times from %s and %s mode differ even for the same program",
+                yp_mode_name(before->overall.mode), yp_mode_name(after->overall.mode));
+    return measure;
+}
+
+static int
+diff(int count, char **operands)
+{
+    if (count != YP_SIDES) yp_fail_usage("diff takes two recordings: before and after");
+
+    struct yp_run *runs[YP_SIDES];
+    for (int side = 0; side < YP_SIDES; side++) runs[side] = yp_view_open(1, &operands[side]);
+
+    enum yp_measure measure = common_measure(runs);
+    struct yp_changes changes = {0};
+    for (enum yp_side side = 0; side < YP_SIDES; side++)
+        (view == BY_INSTRUCTION ? add_instructions : add_frames)(&changes, side, runs[side], measure);
+    yp_changes_match(&changes, yp_view.min_percent);
+    if (yp_view.format == YP_TABLE_TEXT) write_header(runs, &changes.total, measure);
+    write_table(&changes, measure);
+
+    bool failed = fail_over >= 0 && !passes(runs, &changes.total, measure);
+    yp_changes_free(&changes);
+    for (int side = 0; side < YP_SIDES; side++) yp_view_close(runs[side]);
+    return failed ? YP_EXIT_FAILURE : YP_EXIT_OK;
+}
+
+const struct yp_command yp_diff_command = {
+    .name = "diff",
+    .summary = "show what changed between two recordings",
+    .usage = "[OPTIONS] BEFORE AFTER",
+    .description = "Compares self time, or instructions if either recording is in count mode.\n",
+    .examples = "yarv-prof diff yarv-prof.dat.old yarv-prof.dat\n"
+                "yarv-prof diff --by line --measure allocations before.dat after.dat\n"
+                "yarv-prof diff --fail-over 2 main.dat branch.dat\n",
+    .options = options,
+    .groups = YP_OPTIONS_TABLE | YP_OPTIONS_SPAN | YP_OPTIONS_FRAMES,
+    .run = diff,
+};

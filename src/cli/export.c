@@ -1,0 +1,124 @@
+/* yarv-prof export */
+#include "output/export/export.h"
+#include "cli/measure_option.h"
+#include "cli/view.h"
+#include "output/units.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static char format_names[128];
+static int format = -1;
+static uint64_t max_frames = UINT64_MAX;
+static bool per_thread;
+
+static const struct yp_option *
+make_options(void)
+{
+    static const struct yp_option options[] = {
+        {"format", 'f', format_names, "what to write", yp_set_choice, &format},
+        YP_MEASURE_OPTION("what a frame's width stands for"),
+        {"per-thread", 0, NULL, "put each thread's stacks under its name", yp_set_flag, &per_thread},
+        {"max-frames", 0, "N", "merge light calls to stay within N; 0 merges nothing", yp_set_count,
+         &max_frames},
+        {0},
+    };
+    char *end = format_names;
+
+    for (size_t i = 0; yp_exporters[i]; i++)
+        end += sprintf(end, "%s%s", i ? "|" : "", yp_exporters[i]->name);
+    return options;
+}
+
+static struct yp_limits
+choose_limits(const struct yp_exporter *exporter)
+{
+    struct yp_limits limits = exporter->limits;
+
+    if (max_frames != UINT64_MAX) limits.frames = max_frames;
+    if (max_frames == 0 || yp_view.query.filter.depth) limits.depth = 0;
+    limits.min_percent = yp_view.min_percent;
+    return limits;
+}
+
+static void
+note_merged(struct yp_merged merged, const struct yp_limits *limits, const char *light)
+{
+    if (merged.deep)
+        yp_note("merged %s frames into their callers at depth %s; --depth sets another",
+                yp_human_count((int64_t)merged.deep).text,
+                yp_human_count((int64_t)limits->depth).text);
+    if (merged.light)
+        yp_note("merged %s %s into their callers%s", yp_human_count((int64_t)merged.light).text,
+                light, limits->min_percent > 0 ? "" : "; --max-frames 0 keeps them");
+}
+
+static void
+export_tree(const struct yp_exporter *exporter, struct yp_run *run)
+{
+    struct yp_limits limits = choose_limits(exporter);
+    enum yp_measure measure = yp_choose_measure(run, exporter->measure);
+
+    yp_require_measure(run, measure);
+    yp_view.query.by_name = !exporter->lines;
+    yp_view.query.split = per_thread ? YP_SPLIT_THREADS : YP_SPLIT_NONE;
+    /* A merged call's cost belongs to no one instruction of its caller. */
+    yp_view.query.positions = exporter->positions && !limits.frames && limits.min_percent == 0;
+
+    struct yp_profile *profile = yp_view_profile(run);
+    struct yp_merged merged = yp_stacks_fit(profile, &limits, exporter->whole_stacks);
+    struct yp_stacks stacks = yp_stacks_label(profile, measure);
+    if (!exporter->write_tree(yp_view_out(), &stacks))
+        yp_fail("cannot write %s: %s", yp_view.output ? yp_view.output : "the output",
+                strerror(errno));
+    note_merged(merged, &limits, "of the lightest call paths");
+    if (!yp_measure_of(measure, &profile->root->total))
+        yp_warn("the export is empty: it found no %s", yp_measures[measure].title);
+    yp_profile_free(profile);
+}
+
+static void
+export_timeline(const struct yp_exporter *exporter, struct yp_run *run)
+{
+    struct yp_timeline timeline = {run, &yp_view.query, .limits = choose_limits(exporter)};
+    struct yp_error error;
+    char light[64];
+
+    if (yp_given_measure >= 0) yp_fail_usage("%s shows time, and takes no --measure", exporter->name);
+    yp_view_require(run, YP_IN(TRACE) | YP_IN(CALLS) | YP_IN(SAMPLE) | YP_IN(GC), "a timeline");
+    if (!exporter->write_timeline(yp_view_out(), &timeline, &error)) yp_fail("%s", error.message);
+    snprintf(light, sizeof light, "slices under %s", yp_human_time(timeline.shortest_ns).text);
+    note_merged(timeline.merged, &timeline.limits, light);
+}
+
+static int
+export_run(int count, char **operands)
+{
+    if (format < 0) yp_fail_usage("export needs --format %s", format_names);
+
+    const struct yp_exporter *exporter = yp_exporters[format];
+    if (exporter->binary && !yp_view.output && isatty(STDOUT_FILENO))
+        yp_fail_usage("%s is a binary format; give -o FILE", exporter->name);
+
+    struct yp_run *run = yp_view_open(count, operands);
+    if (exporter->write_tree)
+        export_tree(exporter, run);
+    else
+        export_timeline(exporter, run);
+    return yp_view_close(run);
+}
+
+const struct yp_command yp_export_command = {
+    .name = "export",
+    .summary = "write a file for another viewer",
+    .usage = "--format FORMAT [OPTIONS] [FILE...]",
+    .examples = "yarv-prof export --format folded | flamegraph.pl > flame.svg\n"
+                "yarv-prof export --format speedscope --measure allocations -o objects.json\n"
+                "yarv-prof export --format callgrind -o callgrind.out.app\n"
+                "yarv-prof export --format pprof -o app.pb.gz\n"
+                "yarv-prof export --format chrome --mark checkout -o trace.json\n",
+    .make_options = make_options,
+    .groups = YP_OPTIONS_OUTPUT | YP_OPTIONS_CLOCK | YP_OPTIONS_FILTERS,
+    .run = export_run,
+};

@@ -1,0 +1,134 @@
+/* Callgrind's format. A cost line is an instruction's position, its line, and each measure. */
+#include "analysis/call_graph.h"
+#include "output/escape.h"
+#include "output/export/export.h"
+
+#include <inttypes.h>
+
+struct writer {
+    FILE *out;
+    const struct yp_profile *profile;
+    enum yp_measure measures[YP_MEASURE_COUNT];
+    size_t measure_count;
+};
+
+/* The id keeps a name that itself begins with "(1)" from being read as one. */
+static void
+write_name(FILE *out, const char *key, uint32_t id, const char *name)
+{
+    fprintf(out, "%s=(%" PRIu32 ") ", key, id + 1);
+    yp_put_printable(out, name[strspn(name, " ")] ? name : "???");
+    fputc('\n', out);
+}
+
+/* A leading minus would make a line relative to the one before. */
+static void
+write_position(FILE *out, const struct yp_method *method, const struct yp_instruction *instruction)
+{
+    int32_t line = instruction ? instruction->line : method->line;
+
+    fprintf(out, "0x%" PRIx32 " %" PRId32, instruction ? instruction->position : 0,
+            line < 0 ? 0 : line);
+}
+
+static void
+write_costs(const struct writer *writer, const struct yp_figures *figures)
+{
+    for (size_t i = 0; i < writer->measure_count; i++)
+        fprintf(writer->out, " %" PRId64, yp_measure_of(writer->measures[i], figures));
+    fputc('\n', writer->out);
+}
+
+static void
+write_self(const struct writer *writer, const struct yp_method *method,
+           const struct yp_instruction *instruction, const struct yp_figures *figures)
+{
+    if (memcmp(figures, &(struct yp_figures){0}, sizeof *figures) == 0) return;
+    write_position(writer->out, method, instruction);
+    write_costs(writer, figures);
+}
+
+static void
+write_call(const struct writer *writer, const struct yp_method *caller, const struct yp_call *call)
+{
+    const struct yp_method *callee = call->key.callee;
+
+    write_name(writer->out, "cfl", callee->index, callee->path);
+    write_name(writer->out, "cfn", callee->index, callee->name);
+    /* A frame that was only found on a stack has no count, but 0 would make the cost the caller's. */
+    fprintf(writer->out, "calls=%" PRId64 " ", call->count ? call->count : 1);
+    write_position(writer->out, callee, NULL);
+    fputc('\n', writer->out);
+    write_position(writer->out, caller, call->key.site);
+    write_costs(writer, &call->total);
+}
+
+static void
+write_function(const struct writer *writer, const struct yp_function *function)
+{
+    const struct yp_method *method = function->method;
+    struct yp_body *const *bodies = method->code ? writer->profile->bodies : NULL;
+    struct yp_figures unplaced = function->self;
+
+    fputc('\n', writer->out);
+    write_name(writer->out, "fl", method->index, method->path);
+    write_name(writer->out, "fn", method->index, method->name);
+    for (const struct yp_body *body = bodies ? bodies[method->index] : NULL; body;
+         body = body->next) {
+        for (uint32_t i = 0; i < body->code->instruction_count; i++) {
+            write_self(writer, method, &body->code->instructions[i], &body->spots[i].self);
+            yp_figures_subtract(&unplaced, &body->spots[i].self);
+        }
+    }
+    write_self(writer, method, NULL, &unplaced);
+    for (const struct yp_call *call = function->calls; call; call = call->hh.next)
+        write_call(writer, method, call);
+}
+
+static void
+write_header(const struct writer *writer)
+{
+    const struct yp_process *run = &writer->profile->info->overall;
+
+    fputs("# callgrind format\nversion: 1\ncreator: yarv-prof " PACKAGE_VERSION "\ncmd: ",
+          writer->out);
+    yp_put_printable(writer->out, run->program);
+    fprintf(writer->out, "\npid: %" PRIu32 "\npositions: instr line\n", run->pid);
+    for (size_t i = 0; i < writer->measure_count; i++) {
+        const struct yp_measure_info *measure = &yp_measures[writer->measures[i]];
+
+        fprintf(writer->out, "event: %s : %s%s\n", measure->name, measure->title,
+                measure->unit == YP_UNIT_NANOSECONDS ? " (ns)" : "");
+    }
+    fputs("events:", writer->out);
+    for (size_t i = 0; i < writer->measure_count; i++)
+        fprintf(writer->out, " %s", yp_measures[writer->measures[i]].name);
+    fputs("\nsummary:", writer->out);
+    write_costs(writer, &writer->profile->root->total);
+}
+
+static bool
+write_callgrind(FILE *out, const struct yp_stacks *stacks)
+{
+    struct writer writer = {.out = out, .profile = stacks->profile};
+    struct yp_function *functions = yp_call_graph(stacks);
+    const struct yp_method root = {
+        .index = (uint32_t)stacks->method_count, .name = "(all)", .path = ""};
+
+    writer.measure_count = yp_stacks_measures(stacks, writer.measures);
+    functions[root.index].method = &root;
+    write_header(&writer);
+    for (size_t i = 0; i <= root.index; i++)
+        if (functions[i].method) write_function(&writer, &functions[i]);
+    yp_call_graph_free(functions, stacks);
+    return true;
+}
+
+/* Its size follows the program's code, so it needs no limits. */
+const struct yp_exporter yp_callgrind_exporter = {
+    .name = "callgrind",
+    .measure = YP_MEASURE_RUNNING,
+    .lines = true,
+    .positions = true,
+    .write_tree = write_callgrind,
+};

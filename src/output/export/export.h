@@ -1,0 +1,29 @@
+/* An export format is a file in this folder that defines one of these, and a row in formats.c. */
+#ifndef YP_OUTPUT_EXPORT_EXPORT_H
+#define YP_OUTPUT_EXPORT_EXPORT_H
+
+#include "analysis/stacks.h"
+#include "analysis/timeline.h"
+
+#include <stdio.h>
+
+struct yp_exporter {
+    const char *name;
+    struct yp_limits limits; /* what its viewers open with ease */
+    enum yp_measure measure; /* its default, for a recording that has times */
+    bool whole_stacks;       /* it spells out the callers of every node */
+    bool lines;              /* it tells calls from different lines apart */
+    bool positions;          /* it has the cost of each instruction */
+    bool binary;
+    /* It has one of these two. Errors in writing are left in `out`, unless it returns false. */
+    bool (*write_tree)(FILE *out, const struct yp_stacks *stacks);
+    bool (*write_timeline)(FILE *out, struct yp_timeline *timeline, struct yp_error *error);
+};
+
+extern const struct yp_exporter yp_folded_exporter, yp_speedscope_exporter, yp_callgrind_exporter,
+    yp_pprof_exporter, yp_chrome_exporter;
+
+/* Ends in NULL. */
+extern const struct yp_exporter *const yp_exporters[];
+
+#endif

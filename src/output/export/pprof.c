@@ -1,0 +1,190 @@
+/* pprof's gzipped protocol buffer. Messages that follow each other read as one, so each string,
+ * function, location and sample is written as it comes, as a Profile that holds nothing else. */
+#include "output/escape.h"
+#include "output/export/export.h"
+#include "output/export/pprof.pb-c.h"
+
+#include <unistd.h>
+#include <uthash.h>
+#include <zlib.h>
+
+enum { MAPPING_ID = 1 };
+
+static const char *const units[] = {
+    [YP_UNIT_NANOSECONDS] = "nanoseconds", [YP_UNIT_BYTES] = "bytes", [YP_UNIT_COUNT] = "count"};
+
+struct location {
+    uint64_t key; /* the method's index and the line */
+    uint64_t id;
+    UT_hash_handle hh;
+};
+
+struct writer {
+    ProtobufCBuffer buffer; /* first, so that append can find the rest */
+    gzFile file;
+    const struct yp_stacks *stacks;
+    enum yp_measure measures[YP_MEASURE_COUNT];
+    size_t measure_count;
+    int64_t string_count;
+    bool *has_function; /* by method index */
+    struct location *locations;
+};
+
+static void
+append(ProtobufCBuffer *buffer, size_t size, const uint8_t *bytes)
+{
+    gzfwrite(bytes, 1, size, ((struct writer *)buffer)->file);
+}
+
+#define WRITE_ONE(writer, field, item)                                                             \
+    do {                                                                                           \
+        Pprof__Profile part = PPROF__PROFILE__INIT;                                                \
+        __typeof__(item) items[] = {item};                                                         \
+        part.n_##field = 1;                                                                        \
+        part.field = items;                                                                        \
+        pprof__profile__pack_to_buffer(&part, &(writer)->buffer);                                  \
+    } while (0)
+
+static int64_t
+write_string(struct writer *writer, const char *text)
+{
+    char *printable = yp_printable(text);
+
+    WRITE_ONE(writer, string_table, printable);
+    free(printable);
+    return writer->string_count++;
+}
+
+static uint64_t
+function_id(struct writer *writer, const struct yp_method *method)
+{
+    Pprof__Function function = PPROF__FUNCTION__INIT;
+
+    function.id = method->index + 1;
+    if (!writer->has_function[method->index]) {
+        writer->has_function[method->index] = true;
+        function.name = write_string(writer, method->name);
+        function.filename = write_string(writer, method->path);
+        function.start_line = method->line;
+        WRITE_ONE(writer, function, &function);
+    }
+    return function.id;
+}
+
+static uint64_t
+location_id(struct writer *writer, const struct yp_method *method, int32_t line_number)
+{
+    uint64_t key = (uint64_t)method->index << 32 | (uint32_t)line_number;
+    struct location *known;
+
+    HASH_FIND(hh, writer->locations, &key, sizeof key, known);
+    if (known) return known->id;
+    known = yp_arena_alloc(&writer->stacks->profile->arena, sizeof *known);
+    *known = (struct location){.key = key, .id = HASH_COUNT(writer->locations) + 1};
+    HASH_ADD(hh, writer->locations, key, sizeof key, known);
+
+    Pprof__Line line = PPROF__LINE__INIT;
+    line.function_id = function_id(writer, method);
+    line.line = line_number;
+
+    Pprof__Location location = PPROF__LOCATION__INIT;
+    location.id = known->id;
+    location.mapping_id = MAPPING_ID;
+    location.n_line = 1;
+    location.line = (Pprof__Line *[]){&line};
+    WRITE_ONE(writer, location, &location);
+    return known->id;
+}
+
+/* `stack` has a slot for the node's own location, and those of its callers after it. */
+static void
+write_sample(struct writer *writer, const struct yp_node *node, uint64_t *stack)
+{
+    int64_t values[YP_MEASURE_COUNT], any = 0;
+    Pprof__Sample sample = PPROF__SAMPLE__INIT;
+
+    for (size_t i = 0; i < writer->measure_count; i++)
+        any |= values[i] = yp_measure_of(writer->measures[i], &node->self);
+    if (!any) return;
+    stack[0] = location_id(writer, node->method, node->method->line);
+    sample.n_location_id = node->depth;
+    sample.location_id = stack;
+    sample.n_value = writer->measure_count;
+    sample.value = values;
+    WRITE_ONE(writer, sample, &sample);
+}
+
+static void
+write_samples(struct writer *writer)
+{
+    const struct yp_profile *profile = writer->stacks->profile;
+    uint64_t *slots = yp_alloc(profile->node_count, sizeof *slots);
+
+    for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);) {
+        const struct yp_node *node = walk.node;
+        if (walk.leaving || !node->parent) continue;
+
+        /* The stack grows down from the end, which puts the leaf first. */
+        uint64_t *stack = slots + profile->node_count - node->depth;
+        if (node->depth > 1)
+            stack[1] = location_id(writer, node->parent->method, yp_calling_line(node));
+        write_sample(writer, node, stack);
+    }
+    free(slots);
+}
+
+static void
+write_header(struct writer *writer)
+{
+    const struct yp_process *run = &writer->stacks->profile->info->overall;
+    Pprof__Profile profile = PPROF__PROFILE__INIT;
+    Pprof__Mapping mapping = PPROF__MAPPING__INIT;
+
+    write_string(writer, "");
+    for (size_t i = 0; i < writer->measure_count; i++) {
+        const struct yp_measure_info *measure = &yp_measures[writer->measures[i]];
+        Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
+
+        type.type = write_string(writer, measure->name);
+        type.unit = write_string(writer, units[measure->unit]);
+        WRITE_ONE(writer, sample_type, &type);
+        if (i == 0) profile.default_sample_type = type.type;
+    }
+
+    /* These flags keep pprof from looking for a binary to take symbols from. */
+    mapping.id = MAPPING_ID;
+    mapping.filename = write_string(writer, "ruby");
+    mapping.has_functions = mapping.has_filenames = mapping.has_line_numbers = true;
+    WRITE_ONE(writer, mapping, &mapping);
+
+    profile.time_nanos = (int64_t)run->unix_ns;
+    profile.duration_nanos = (int64_t)(run->end_ns - run->start_ns);
+    pprof__profile__pack_to_buffer(&profile, &writer->buffer);
+}
+
+static bool
+write_pprof(FILE *out, const struct yp_stacks *stacks)
+{
+    struct writer writer = {{append}, gzdopen(dup(fileno(out)), "wb"), .stacks = stacks};
+
+    if (!writer.file) return false;
+    writer.measure_count = yp_stacks_measures(stacks, writer.measures);
+    writer.has_function = yp_alloc(stacks->method_count, sizeof *writer.has_function);
+    write_header(&writer);
+    write_samples(&writer);
+    HASH_CLEAR(hh, writer.locations);
+    free(writer.has_function);
+
+    bool written = gzflush(writer.file, Z_FINISH) == Z_OK;
+    return gzclose(writer.file) == Z_OK && written;
+}
+
+const struct yp_exporter yp_pprof_exporter = {
+    .name = "pprof",
+    .limits = {.frames = 5000000, .depth = 1000},
+    .measure = YP_MEASURE_RUNNING,
+    .whole_stacks = true,
+    .lines = true,
+    .binary = true,
+    .write_tree = write_pprof,
+};
