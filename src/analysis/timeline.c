@@ -95,7 +95,8 @@ open_slice(struct replay *replay, struct lane *lane, const struct yp_method *met
         timeline->merged.deep += replay->edge != NULL;
         shown = false;
     }
-    lane->slices[lane->depth++] = (struct slice){method, start, caller.level + shown, visible, shown};
+    lane->slices[lane->depth++] =
+        (struct slice){method, start, caller.level + shown, visible, shown};
 }
 
 /* Makes the lane's slices those of the cursor's stack. */
@@ -261,7 +262,8 @@ yp_timeline_replay(struct yp_timeline *timeline, yp_edge_callback *edge, void *u
     };
 
     for (size_t i = 0; i < info->method_count; i++)
-        replay.visibility[i] = (uint8_t)yp_filter_method(&timeline->query->filter, info->methods[i]);
+        replay.visibility[i] =
+            (uint8_t)yp_filter_method(&timeline->query->filter, info->methods[i]);
 
     bool done = !(limits->frames || limits->min_percent > 0) || replay_once(&replay, error);
     timeline->shortest_ns = shortest_length(&replay, limits);

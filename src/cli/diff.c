@@ -98,7 +98,8 @@ write_table(struct yp_changes *changes, enum yp_measure measure)
         {"percent", "%", YP_COLUMN_PERCENT, AT(percent), YP_COLUMN_SIGNED, 0},
         {"before", "Before", type, AT(value[YP_BEFORE]), 0, 0},
         {"after", "After", type, AT(value[YP_AFTER]), 0, 0},
-        {"count_before", "Count before", YP_COLUMN_COUNT, AT(count[YP_BEFORE]), YP_COLUMN_OPTIONAL, 0},
+        {"count_before", "Count before", YP_COLUMN_COUNT, AT(count[YP_BEFORE]), YP_COLUMN_OPTIONAL,
+         0},
         {"count_after", "Count after", YP_COLUMN_COUNT, AT(count[YP_AFTER]), YP_COLUMN_OPTIONAL, 0},
     };
     struct yp_table table = YP_TABLE(changes->rows, changes->count);
@@ -142,7 +143,8 @@ passes(struct yp_run *const *runs, const struct yp_change *total, enum yp_measur
 static enum yp_measure
 common_measure(struct yp_run *const *runs)
 {
-    const struct yp_info *before = yp_run_info(runs[YP_BEFORE]), *after = yp_run_info(runs[YP_AFTER]);
+    const struct yp_info *before = yp_run_info(runs[YP_BEFORE]),
+                         *after = yp_run_info(runs[YP_AFTER]);
     enum yp_measure measure = yp_choose_measure(runs[YP_BEFORE], YP_MEASURE_RUNNING);
 
     if (measure == YP_MEASURE_RUNNING) measure = yp_choose_measure(runs[YP_AFTER], measure);
@@ -169,7 +171,8 @@ diff(int count, char **operands)
     enum yp_measure measure = common_measure(runs);
     struct yp_changes changes = {0};
     for (enum yp_side side = 0; side < YP_SIDES; side++)
-        (view == BY_INSTRUCTION ? add_instructions : add_frames)(&changes, side, runs[side], measure);
+        (view == BY_INSTRUCTION ? add_instructions : add_frames)(&changes, side, runs[side],
+                                                                 measure);
     yp_changes_match(&changes, yp_view.min_percent);
     if (yp_view.format == YP_TABLE_TEXT) write_header(runs, &changes.total, measure);
     write_table(&changes, measure);

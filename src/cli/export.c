@@ -19,7 +19,8 @@ make_options(void)
     static const struct yp_option options[] = {
         {"format", 'f', format_names, "what to write", yp_set_choice, &format},
         YP_MEASURE_OPTION("what a frame's width stands for"),
-        {"per-thread", 0, NULL, "put each thread's stacks under its name", yp_set_flag, &per_thread},
+        {"per-thread", 0, NULL, "put each thread's stacks under its name", yp_set_flag,
+         &per_thread},
         {"max-frames", 0, "N", "merge light calls to stay within N; 0 merges nothing", yp_set_count,
          &max_frames},
         {0},
@@ -85,7 +86,8 @@ export_timeline(const struct yp_exporter *exporter, struct yp_run *run)
     struct yp_error error;
     char light[64];
 
-    if (yp_given_measure >= 0) yp_fail_usage("%s shows time, and takes no --measure", exporter->name);
+    if (yp_given_measure >= 0)
+        yp_fail_usage("%s shows time, and takes no --measure", exporter->name);
     yp_view_require(run, YP_IN(TRACE) | YP_IN(CALLS) | YP_IN(SAMPLE) | YP_IN(GC), "a timeline");
     if (!exporter->write_timeline(yp_view_out(), &timeline, &error)) yp_fail("%s", error.message);
     snprintf(light, sizeof light, "slices under %s", yp_human_time(timeline.shortest_ns).text);

@@ -55,7 +55,8 @@ write_call(const struct writer *writer, const struct yp_method *caller, const st
 
     write_name(writer->out, "cfl", callee->index, callee->path);
     write_name(writer->out, "cfn", callee->index, callee->name);
-    /* A frame that was only found on a stack has no count, but 0 would make the cost the caller's. */
+    /* A frame that was only found on a stack has no count, but 0 would make the cost the caller's.
+     */
     fprintf(writer->out, "calls=%" PRId64 " ", call->count ? call->count : 1);
     write_position(writer->out, callee, NULL);
     fputc('\n', writer->out);
