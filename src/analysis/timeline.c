@@ -81,13 +81,14 @@ close_slices(struct replay *replay, struct lane *lane, size_t depth, double end)
 static void
 open_slice(struct replay *replay, struct lane *lane, const struct yp_method *method, double start)
 {
+    static const struct slice root = {.visible = true};
+
     if (lane->depth == lane->capacity) (void)YP_APPEND(lane->slices, lane->capacity);
 
     struct yp_timeline *timeline = replay->timeline;
-    struct slice caller = lane->depth ? lane->slices[lane->depth - 1] : (struct slice){0};
+    struct slice caller = lane->depth ? lane->slices[lane->depth - 1] : root;
     enum yp_visibility visibility = replay->visibility[method->index];
-    bool inherited = lane->depth ? caller.visible : !timeline->query->filter.include.count;
-    bool visible = visibility == YP_LIKE_CALLER ? inherited : visibility == YP_SHOWN;
+    bool visible = visibility == YP_LIKE_CALLER ? caller.visible : visibility == YP_SHOWN;
     uint64_t depth = timeline->query->filter.depth;
     bool shown = visible && !(depth && caller.level >= depth);
 

@@ -50,6 +50,7 @@ add_frames(struct yp_changes *changes, enum yp_side side, struct yp_run *run,
            enum yp_measure measure)
 {
     yp_flat_prepare(&yp_view.query, groupings[view]);
+    yp_view.query.no_instructions = measure != YP_MEASURE_INSTRUCTIONS;
 
     struct yp_profile *profile = yp_view_profile(run);
     struct yp_flat flat = yp_flat_table(profile, groupings[view]);
@@ -115,17 +116,11 @@ write_table(struct yp_changes *changes, enum yp_measure measure)
 static bool
 is_whole(const struct yp_run *run)
 {
-    const struct yp_info *info = yp_run_info(run);
+    const struct yp_process *all = &yp_run_info(run)->overall;
 
-    for (size_t i = 0; i < info->process_count; i++) {
-        const struct yp_process *process = info->processes[i];
-
-        if (process->complete && !process->lost_events && process->end_reason <= YP_END_SNAPSHOT)
-            continue;
-        yp_note("%s is incomplete, so --fail-over cannot judge it; record it again", process->file);
-        return false;
-    }
-    return true;
+    if (!all->complete)
+        yp_note("%s is incomplete, so --fail-over cannot judge it; record it again", all->file);
+    return all->complete;
 }
 
 static bool

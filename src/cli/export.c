@@ -63,6 +63,7 @@ export_tree(const struct yp_exporter *exporter, struct yp_run *run)
 
     yp_require_measure(run, measure);
     yp_view.query.by_name = !exporter->lines;
+    yp_view.query.no_instructions = !exporter->positions && measure != YP_MEASURE_INSTRUCTIONS;
     yp_view.query.split = per_thread ? YP_SPLIT_THREADS : YP_SPLIT_NONE;
     /* A merged call's cost belongs to no one instruction of its caller. */
     yp_view.query.positions = exporter->positions && !limits.frames && limits.min_percent == 0;
