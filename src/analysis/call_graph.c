@@ -1,19 +1,18 @@
 #include "analysis/call_graph.h"
 
 static struct yp_call *
-find_call(struct yp_function *caller, const struct yp_node *node, struct yp_arena *arena)
+find_call(struct yp_index *calls, struct yp_function *caller, const struct yp_node *node,
+          struct yp_arena *arena)
 {
-    struct yp_call *call;
-    struct yp_call_key key;
+    const struct yp_instruction *site = caller->method && caller->method->code ? node->site : NULL;
+    struct yp_key key = {caller, site, node->method->index};
+    struct yp_call *call = (struct yp_call *)*yp_index_slot(calls, key);
 
-    memset(&key, 0, sizeof key);
-    key.callee = node->method;
-    if (caller->method && caller->method->code) key.site = node->site;
-    HASH_FIND(hh, caller->calls, &key, sizeof key, call);
     if (!call) {
         call = yp_arena_alloc(arena, sizeof *call);
-        call->key = key;
-        HASH_ADD(hh, caller->calls, key, sizeof key, call);
+        *call = (struct yp_call){key, node->method, site, .next = caller->calls};
+        caller->calls = call;
+        yp_index_add(calls, &call->key);
     }
     return call;
 }
@@ -21,7 +20,10 @@ find_call(struct yp_function *caller, const struct yp_node *node, struct yp_aren
 struct yp_function *
 yp_call_graph(const struct yp_stacks *stacks)
 {
-    struct yp_function *functions = yp_alloc(stacks->method_count + 1, sizeof *functions);
+    struct yp_arena *arena = &stacks->profile->arena;
+    struct yp_function *functions =
+        yp_arena_alloc(arena, (stacks->method_count + 1) * sizeof *functions);
+    struct yp_index calls = yp_index_make(8);
 
     for (struct yp_walk walk = {.top = stacks->profile->root}; yp_walk(&walk);) {
         const struct yp_node *node = walk.node;
@@ -35,18 +37,12 @@ yp_call_graph(const struct yp_stacks *stacks)
 
         const struct yp_method *above = node->parent->method;
         struct yp_function *caller = &functions[above ? above->index : stacks->method_count];
-        struct yp_call *call = find_call(caller, node, &stacks->profile->arena);
+        struct yp_call *call = find_call(&calls, caller, node, arena);
         callee->method = node->method;
         yp_figures_add(&callee->self, &node->self);
         call->count += node->calls;
         if (callee->running++ == 0) yp_figures_add(&call->total, &node->total);
     }
+    free(calls.slots);
     return functions;
-}
-
-void
-yp_call_graph_free(struct yp_function *functions, const struct yp_stacks *stacks)
-{
-    for (size_t i = 0; i <= stacks->method_count; i++) HASH_CLEAR(hh, functions[i].calls);
-    free(functions);
 }

@@ -2,31 +2,29 @@
 #ifndef YP_ANALYSIS_CALL_GRAPH_H
 #define YP_ANALYSIS_CALL_GRAPH_H
 
+#include "analysis/index.h"
 #include "analysis/stacks.h"
-
-#include <uthash.h>
 
 /* The calls to one method from one instruction. */
 struct yp_call {
-    struct yp_call_key {
-        const struct yp_method *callee;
-        const struct yp_instruction *site; /* NULL unless the caller is written in Ruby */
-    } key;
+    struct yp_key key;
+    const struct yp_method *callee;
+    const struct yp_instruction *site; /* NULL unless the caller is written in Ruby */
     int64_t count;
     /* Leaves out calls made while the callee was already running, so recursion counts once. */
     struct yp_figures total;
-    UT_hash_handle hh;
+    struct yp_call *next;
 };
 
 struct yp_function {
     const struct yp_method *method; /* NULL if it isn't in the tree */
     struct yp_figures self;
-    struct yp_call *calls; /* follow hh.next */
-    size_t running;        /* while the graph is built, its nodes on the stack */
+    struct yp_call *calls;
+    size_t running; /* while the graph is built, its nodes on the stack */
 };
 
-/* Returns stacks->method_count functions, by index, and then the root, which has only calls. */
+/* Returns stacks->method_count functions, by index, and then the root, which has only calls.
+ * They live as long as the profile. */
 struct yp_function *yp_call_graph(const struct yp_stacks *stacks);
-void yp_call_graph_free(struct yp_function *functions, const struct yp_stacks *stacks);
 
 #endif

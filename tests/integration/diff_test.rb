@@ -24,7 +24,9 @@ class DiffTest < IntegrationTest
     record_pair(program(100), program(150, "def added = 1; added"), mode: :count)
     rows = tool_csv("diff", *FILES)
     assert_equal [200, 50, 400, 600, 100, 150],
-                 row(rows, "Object#work").values_at(*%w[change percent before after count_before count_after])
+                 row(rows,
+                     "Object#work").values_at(*%w[change percent before after count_before
+                                                  count_after])
     assert_equal [2, nil], row(rows, "Object#added").values_at("change", "percent")
     refute_includes rows.map { _1["name"] }, "Object#steady"
     assert_equal 200, row(tool_csv("diff", "--by", "line", *FILES), "app.rb:1")["change"]

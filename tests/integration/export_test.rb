@@ -26,6 +26,7 @@ class ExportTest < IntegrationTest
   NAMES = { "semi;colon" => "semi;colon", "new\nline" => 'new\nline', "ends in 12" => "ends in 12",
             "</script>\"\\" => "</script>\"\\", "\e[31m" => '\e[31m', "🎉" => "🎉",
             "(7) id" => "(7) id", "\xff".b => '\xFF' }.freeze
+  SHOWN = NAMES.values.map { "Object##{_1}" }.freeze
   HOSTILE = <<~RUBY.freeze
     [#{NAMES.keys.map { "#{_1.dump}.b" }.join(', ')}].each do |name|
       Object.define_method(name) { 20_000.times { name.size } }
@@ -130,34 +131,42 @@ class ExportTest < IntegrationTest
 
   def test_a_timeline_has_tracks_for_threads_fibers_and_the_gvl
     record(THREADS, mode: :calls)
-    rows = methods_report("--uncorrected")
-    tracks = Browser.open { speedscope(_1, export("chrome", "--uncorrected", "--max-frames", 1000)) }
-    assert_match(/merged [\d,]+ slices under/, @notes)
-    assert_operator read("out.chrome").scan('"ph":"B"').size, :<=, 1000
-    assert(track(tracks, "worker").keys.any? { _1.include?("Object#spin") })
-    waits = tracks.select { |name, _| name.include?(": GVL") }.values.flat_map(&:values)
-    assert_in_epsilon sum(rows, "gvl_ns"), waits.sum, 0.05
-    refute(track(tracks, "main").keys.flatten.include?("Object#produce"))
-
-    events = JSON.parse(read("out.chrome"))["traceEvents"]
-    assert_equal %w[B E B E], events.select { _1["name"] == "Object#produce" }.map { _1["ph"] }.last(4)
+    file = export("chrome", "--uncorrected", "--max-frames", 1000)
+    tracks = Browser.open { speedscope(_1, file) }
+    assert_includes track(tracks, "worker").keys.flatten, "Object#spin"
+    refute_includes track(tracks, "main").keys.flatten, "Object#produce"
     assert_equal 1, tracks.keys.grep(/main: fiber/).size
+    waits = tracks.select { |name, _| name.include?(": GVL") }.values.flat_map(&:values)
+    assert_in_epsilon sum(methods_report, "gvl_ns"), waits.sum, 0.05
+  end
+
+  def test_a_timeline_keeps_the_longest_slices_and_charges_no_suspended_fiber
+    record(THREADS, mode: :calls)
+    events = JSON.parse(read(export("chrome", "--uncorrected", "--max-frames",
+                                    1000)))["traceEvents"]
+    assert_match(/merged [\d,]+ slices under/, @notes)
+    assert_operator events.count { _1["ph"] == "B" }, :<=, 1000
+    phases = events.filter_map { _1["ph"] if _1["name"] == "Object#produce" }
+    assert_equal %w[B E B E], phases
   end
 
   def test_hostile_names_stay_whole
     record(HOSTILE, mode: :calls)
-    names = NAMES.values.map { "Object##{_1}" }
     drawn = flamegraph(export("folded"))
     assert_equal elapsed(methods_report), drawn["all"]
     assert_empty ["Object#semi:colon", "Object#ends in_12", 'Object#new\nline'] - drawn.keys
     costs = callgrind(export("callgrind"), "running", "--inclusive=yes")
-    assert_empty [*names.map { "app.rb:#{_1}" }, '-odd\nfile.rb:Object#negative'] - costs.keys
+    assert_empty [*SHOWN.map { "app.rb:#{_1}" }, '-odd\nfile.rb:Object#negative'] - costs.keys
     assert_empty read("out.callgrind").lines.grep(/\A(calls=\d+ )?0x\h+ -/)
-    assert_empty names - pprof(export("pprof")).keys
+    assert_empty SHOWN - pprof(export("pprof")).keys
+  end
+
+  def test_hostile_names_stay_whole_in_speedscope
+    record(HOSTILE, mode: :calls)
     Browser.open do |browser|
       %w[speedscope chrome].each do |format|
         shown = speedscope(browser, export(format, "--uncorrected", "--depth", 4))
-        assert_empty names - shown.values.flat_map(&:keys).flatten
+        assert_empty SHOWN - shown.values.flat_map(&:keys).flatten
       end
     end
   end
@@ -169,16 +178,21 @@ class ExportTest < IntegrationTest
     assert_equal total, pprof(export("pprof"), "-sample_index=total").values.sum(&:first)
     assert_equal total, flamegraph(export("folded"))["all"]
     assert_match(/merged 9,0\d\d frames into their callers at depth 1,000/, @notes)
+    assert_operator read(export("speedscope", "--max-frames", 0)).scan('"O"').size, :>, 10_000
+  end
+
+  def test_a_deep_stack_opens_in_speedscope
+    record(DEEP, mode: :calls, env: BIG_STACK)
+    total = elapsed(methods_report)
     Browser.open do |browser|
       assert_equal total, speedscope(browser, export("speedscope"))["total time"].values.sum
       main = track(speedscope(browser, export("chrome")), "main")
       assert_in_epsilon total, value(main) { _1.last != "(GC)" }, 0.02
       assert_equal 1001, main.keys.map(&:size).max
     end
-    assert_operator read(export("speedscope", "--max-frames", 0)).scan('"O"').size, :>, 10_000
   end
 
-  def test_filters_and_limits_keep_the_total
+  def test_filters_keep_the_total
     record(SHOP)
     { %w[--exclude Shop::Cart#price] => ->(stack) { !stack.include?("Shop::Cart#price") },
       %w[--depth 2] => ->(stack) { stack.grep_v(/\A\(/).size <= 2 },
@@ -187,11 +201,15 @@ class ExportTest < IntegrationTest
       assert_equal elapsed(methods_report(*flags)), stacks.values.sum
       assert stacks.keys.all?(&rule), flags.join(" ")
     end
+    refute_includes read(export("chrome", "--exclude", "Shop::Cart#price")), "#price"
+  end
+
+  def test_merging_keeps_the_total
+    record(SHOP)
     small = folded("--max-frames", 20)
     assert_equal elapsed(methods_report), small.values.sum
     assert_operator small.keys.flatten.grep_v(/\A\(/).size, :<=, 20
     assert_match(/merged \d+ of the lightest call paths/, @notes)
-    refute_includes read(export("chrome", "--exclude", "Shop::Cart#price")), "#price"
   end
 
   def test_threads_can_be_kept_apart

@@ -4,6 +4,7 @@
 #include "output/export/export.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 struct writer {
     FILE *out;
@@ -51,7 +52,7 @@ write_self(const struct writer *writer, const struct yp_method *method,
 static void
 write_call(const struct writer *writer, const struct yp_method *caller, const struct yp_call *call)
 {
-    const struct yp_method *callee = call->key.callee;
+    const struct yp_method *callee = call->callee;
 
     write_name(writer->out, "cfl", callee->index, callee->path);
     write_name(writer->out, "cfn", callee->index, callee->name);
@@ -60,7 +61,7 @@ write_call(const struct writer *writer, const struct yp_method *caller, const st
     fprintf(writer->out, "calls=%" PRId64 " ", call->count ? call->count : 1);
     write_position(writer->out, callee, NULL);
     fputc('\n', writer->out);
-    write_position(writer->out, caller, call->key.site);
+    write_position(writer->out, caller, call->site);
     write_costs(writer, &call->total);
 }
 
@@ -82,7 +83,7 @@ write_function(const struct writer *writer, const struct yp_function *function)
         }
     }
     write_self(writer, method, NULL, &unplaced);
-    for (const struct yp_call *call = function->calls; call; call = call->hh.next)
+    for (const struct yp_call *call = function->calls; call; call = call->next)
         write_call(writer, method, call);
 }
 
@@ -121,7 +122,6 @@ write_callgrind(FILE *out, const struct yp_stacks *stacks)
     write_header(&writer);
     for (size_t i = 0; i <= root.index; i++)
         if (functions[i].method) write_function(&writer, &functions[i]);
-    yp_call_graph_free(functions, stacks);
     return true;
 }
 

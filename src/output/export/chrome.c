@@ -1,22 +1,21 @@
 /* Chrome's trace events, as Perfetto and speedscope read them. Each track is a "thread". */
+#include "analysis/index.h"
 #include "output/escape.h"
 #include "output/export/export.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <uthash.h>
 
 struct track {
-    uint64_t key[3]; /* process, kind and id */
+    struct yp_key key;
     unsigned tid;
     int64_t last_ns;
-    UT_hash_handle hh;
 };
 
 struct writer {
     FILE *out;
     const char *comma;
-    struct track *tracks;
+    struct yp_index tracks;
     struct yp_arena arena;
 };
 
@@ -55,15 +54,13 @@ static struct track *
 find_track(struct writer *writer, const struct yp_track *wanted)
 {
     const struct yp_process *process = wanted->thread->process;
-    uint64_t key[3] = {process->index, wanted->kind, wanted->id};
-    struct track *track;
+    struct yp_key key = {process, NULL, wanted->id * YP_TRACK_KINDS + wanted->kind};
+    struct track *track = (struct track *)*yp_index_slot(&writer->tracks, key);
 
-    HASH_FIND(hh, writer->tracks, key, sizeof key, track);
     if (track) return track;
     track = yp_arena_alloc(&writer->arena, sizeof *track);
-    memcpy(track->key, key, sizeof key);
-    track->tid = HASH_COUNT(writer->tracks) + 1;
-    HASH_ADD(hh, writer->tracks, key, sizeof key, track);
+    *track = (struct track){key, .tid = (unsigned)writer->tracks.count + 1};
+    yp_index_add(&writer->tracks, &track->key);
     write_name(writer, "thread", process->pid, track->tid, track_name(&writer->arena, wanted));
     return track;
 }
@@ -85,7 +82,7 @@ static bool
 write_chrome(FILE *out, struct yp_timeline *timeline, struct yp_error *error)
 {
     const struct yp_info *info = yp_run_info(timeline->run);
-    struct writer writer = {.out = out, .comma = ""};
+    struct writer writer = {.out = out, .comma = "", .tracks = yp_index_make(4)};
 
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
     for (size_t i = 0; i < info->process_count; i++)
@@ -93,7 +90,7 @@ write_chrome(FILE *out, struct yp_timeline *timeline, struct yp_error *error)
 
     bool done = yp_timeline_replay(timeline, write_edge, &writer, error);
     fputs("]}\n", out);
-    HASH_CLEAR(hh, writer.tracks);
+    free(writer.tracks.slots);
     yp_arena_free(&writer.arena);
     return done;
 }

@@ -1,11 +1,11 @@
 /* pprof's gzipped protocol buffer. Messages that follow each other read as one, so each string,
  * function, location and sample is written as it comes, as a Profile that holds nothing else. */
+#include "analysis/index.h"
 #include "output/escape.h"
 #include "output/export/export.h"
 #include "output/export/pprof.pb-c.h"
 
 #include <unistd.h>
-#include <uthash.h>
 #include <zlib.h>
 
 enum { MAPPING_ID = 1 };
@@ -14,9 +14,8 @@ static const char *const units[] = {
     [YP_UNIT_NANOSECONDS] = "nanoseconds", [YP_UNIT_BYTES] = "bytes", [YP_UNIT_COUNT] = "count"};
 
 struct location {
-    uint64_t key; /* the method's index and the line */
+    struct yp_key key;
     uint64_t id;
-    UT_hash_handle hh;
 };
 
 struct writer {
@@ -27,7 +26,7 @@ struct writer {
     size_t measure_count;
     int64_t string_count;
     bool *has_function; /* by method index */
-    struct location *locations;
+    struct yp_index locations;
 };
 
 static void
@@ -74,14 +73,13 @@ function_id(struct writer *writer, const struct yp_method *method)
 static uint64_t
 location_id(struct writer *writer, const struct yp_method *method, int32_t line_number)
 {
-    uint64_t key = (uint64_t)method->index << 32 | (uint32_t)line_number;
-    struct location *known;
+    struct yp_key key = {method, NULL, (uint64_t)line_number};
+    struct location *known = (struct location *)*yp_index_slot(&writer->locations, key);
 
-    HASH_FIND(hh, writer->locations, &key, sizeof key, known);
     if (known) return known->id;
     known = yp_arena_alloc(&writer->stacks->profile->arena, sizeof *known);
-    *known = (struct location){.key = key, .id = HASH_COUNT(writer->locations) + 1};
-    HASH_ADD(hh, writer->locations, key, sizeof key, known);
+    *known = (struct location){key, writer->locations.count + 1};
+    yp_index_add(&writer->locations, &known->key);
 
     Pprof__Line line = PPROF__LINE__INIT;
     line.function_id = function_id(writer, method);
@@ -170,9 +168,10 @@ write_pprof(FILE *out, const struct yp_stacks *stacks)
     if (!writer.file) return false;
     writer.measure_count = yp_stacks_measures(stacks, writer.measures);
     writer.has_function = yp_alloc(stacks->method_count, sizeof *writer.has_function);
+    writer.locations = yp_index_make(8);
     write_header(&writer);
     write_samples(&writer);
-    HASH_CLEAR(hh, writer.locations);
+    free(writer.locations.slots);
     free(writer.has_function);
 
     bool written = gzflush(writer.file, Z_FINISH) == Z_OK;

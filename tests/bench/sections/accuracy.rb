@@ -60,9 +60,7 @@ module Bench
       heading("#{workload}: each phase's reported time over its true time",
               ["true %", *configs.map { _1[0, 9] }])
       columns = configs.map do |name|
-        reported(race, name).zip(truth(race, name)).map do
-          _1.reduce(:/)
-        end
+        reported(race, name).zip(truth(race, name)).map { |seen, real| seen / real }
       end
       race.workers("stock").first.phase_names.zip(shares(truth(race, "stock")),
                                                   *columns) do |name, *cells|

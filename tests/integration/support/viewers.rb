@@ -24,8 +24,10 @@ module Viewers
   # The widths of the frames that flamegraph.pl draws, summed by name; "all" is the total.
   def flamegraph(file)
     svg = quietly("perl", FLAMEGRAPH, "--minwidth=0", file)
-    svg.scan(%r{<title>(.*) \(([\d,]+) samples, [\d.]+%\)</title>})
-       .each_with_object(Hash.new(0)) { |(name, width), all| all[CGI.unescapeHTML(name)] += number(width) }
+    frames = svg.scan(%r{<title>(.*) \(([\d,]+) samples, [\d.]+%\)</title>})
+    frames.each_with_object(Hash.new(0)) do |(name, width), widths|
+      widths[CGI.unescapeHTML(name)] += number(width)
+    end
   end
 
   # The cost of each "file:function" in one event; "PROGRAM TOTALS" is the total.
