@@ -40,8 +40,8 @@ describe_option(FILE *out, const struct yp_option *option)
     fprintf(out, "%*s%s\n", HELP_COLUMN - width, "", option->help);
 }
 
-void
-yp_command_help(FILE *out, const struct yp_command *command)
+static void
+write_help(FILE *out, const struct yp_command *command)
 {
     size_t count;
     struct yp_option *options = all_options(command, &count);
@@ -117,8 +117,9 @@ int
 yp_command_run(const struct yp_command *command, int argc, char **argv)
 {
     yp_running_command = command->name;
+    optind = 1;
     if (!command->unparsed) parse(command, argc, argv);
     if (!wants_help) return command->run(argc - optind, argv + optind);
-    yp_command_help(stdout, command);
+    write_help(stdout, command);
     return YP_EXIT_OK;
 }

@@ -58,6 +58,5 @@ struct yp_command {
 
 /* Parses the arguments after argv[0] and runs the command, or prints its help. */
 int yp_command_run(const struct yp_command *command, int argc, char **argv);
-void yp_command_help(FILE *out, const struct yp_command *command);
 
 #endif

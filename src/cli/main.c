@@ -59,9 +59,9 @@ help(int count, char **operands)
 {
     if (count > 1) yp_fail_usage("help takes one command");
     if (count == 1)
-        yp_command_help(stdout, find_command(operands[0]));
-    else
-        overview(stdout);
+        return yp_command_run(find_command(operands[0]), 2,
+                              (char *[]){operands[0], "--help", NULL});
+    overview(stdout);
     return YP_EXIT_OK;
 }
 

@@ -1,6 +1,7 @@
 /* yarv-prof report */
 #include "analysis/opcodes.h"
 #include "cli/frames.h"
+#include "cli/service.h"
 #include "output/flat_table.h"
 
 #include <stdlib.h>
@@ -10,6 +11,7 @@
 enum { BY_DEFAULT = -1, BY_INSTRUCTION, BY_PAIR, BY_GROUPING };
 
 static int view = BY_DEFAULT;
+static const char *service;
 
 static void
 report_opcodes(struct yp_run *run, bool pairs)
@@ -64,10 +66,16 @@ report_flat(struct yp_run *run, enum yp_grouping by)
 static int
 report(int count, char **paths)
 {
+    if (service && view != BY_DEFAULT) yp_fail_usage("choose one of --by and --service");
+
     struct yp_run *run = yp_view_open(count, paths);
     enum yp_mode mode = yp_run_info(run)->overall.mode;
+    struct yp_error error;
 
-    if (view >= BY_GROUPING) {
+    if (service) {
+        if (!yp_service_run(service, run, &yp_view.query.selection, &error))
+            yp_fail("%s", error.message);
+    } else if (view >= BY_GROUPING) {
         report_flat(run, (enum yp_grouping)(view - BY_GROUPING));
     } else if (view != BY_DEFAULT || mode == YP_MODE_TRACE || mode == YP_MODE_COUNT) {
         report_opcodes(run, view == BY_PAIR);
@@ -94,6 +102,7 @@ const struct yp_command yp_report_command = {
         (const struct yp_option[]){
             {"by", 0, VIEWS, "default: insn in trace and count modes, else method", yp_set_choice,
              &view},
+            {"service", 0, "FILE.so", "run a custom reporter instead", yp_set_text, &service},
             {0},
         },
     .groups = YP_OPTIONS_TABLE | YP_OPTIONS_FILTERS | YP_OPTIONS_OUTPUT,
