@@ -222,7 +222,7 @@ read_end(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
     process.start_ns = fmin(yp_field_time(in), process.end_ns);
     if (in->bad) return;
     file->process = process;
-    file->ended = true;
+    file->process.ended = true;
 }
 
 bool

@@ -87,7 +87,7 @@ finish_file(struct yp_run *run, struct yp_file *file)
     }
     for (size_t i = 0; i < file->segments.count; i++)
         yp_list_add(&run->store, &run->segments, file->segments.items[i]);
-    if (!file->ended && file->segments.count) {
+    if (!file->process.ended && file->segments.count) {
         struct yp_segment *last = file->segments.items[file->segments.count - 1];
         process->end_ns = fmax(process->end_ns, yp_segment_end(run, last));
     }

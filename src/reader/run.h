@@ -56,7 +56,7 @@ struct yp_file {
     uint64_t origin;  /* CLOCK_MONOTONIC at its time 0 */
     double offset_ns; /* its time 0 on the run's axis */
     double tick_ns, cost_ns[YP_TAG_LIMIT];
-    bool ended, damaged;
+    bool damaged;
     struct yp_opcode_set *opcodes;
     struct yp_list codes, frame_types, classes; /* by id */
     struct yp_entry *threads, *collections, *counts;

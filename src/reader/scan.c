@@ -75,7 +75,7 @@ add_events(struct scan *scan, const struct yp_chunk *chunk, uint64_t size)
 static const char *
 take(struct scan *scan, const struct yp_chunk *chunk, uint64_t size)
 {
-    if (scan->file->ended) return "comes after the end";
+    if (scan->file->process.ended) return "comes after the end";
     if (chunk->header.sequence < scan->sequence) return "is out of order";
     if (chunk->header.sequence > scan->sequence) {
         yp_run_warn(scan->run, scan->file, true,
@@ -115,7 +115,7 @@ yp_scan(struct yp_run *run, struct yp_file *file)
         if (fault) yp_run_warn_chunk(run, file, chunk.offset, fault);
         chunk.offset += size;
     }
-    if (file->ended && chunk.offset < file_size)
+    if (file->process.ended && chunk.offset < file_size)
         yp_run_warn(run, file, true, "damaged: it goes on past its end, at byte %" PRIu64,
                     chunk.offset);
 }

@@ -51,7 +51,7 @@ yp_run_warn_about_end(struct yp_run *run, struct yp_file *file)
 {
     const struct yp_process *process = &file->process;
     double seconds = (process->end_ns - process->start_ns) / 1e9;
-    if (!file->ended) {
+    if (!file->process.ended) {
         yp_run_warn(
             run, file, true,
             "cut off after %.3f s: it is still being written, or its process was killed, or "

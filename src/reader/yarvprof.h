@@ -36,8 +36,9 @@ struct yp_process {
     uint64_t unix_ns; /* start_ns as a date */
     double sample_interval_ns;
     double instruction_cost_ns, call_cost_ns, allocation_cost_ns; /* what the probes add */
-    bool complete;                 /* it has its end, and no damage has been found */
-    enum yp_end_reason end_reason; /* if it has its end */
+    bool complete;                 /* nothing is cut off, lost, or found to be damaged */
+    bool ended;                    /* it has its end */
+    enum yp_end_reason end_reason; /* if so */
     int write_errno;
     uint64_t lost_events;
     double stall_ns; /* spent waiting for the writer, and left out of all other times */

@@ -1,0 +1,35 @@
+#include "analysis/census.h"
+#include "cli/view.h"
+#include "output/escape.h"
+
+static int
+verify(int count, char **paths)
+{
+    struct yp_run *run = yp_view_open(count, paths);
+    const struct yp_info *info = yp_run_info(run);
+    struct yp_census census;
+    struct yp_error error;
+    if (!yp_census_take(run, &yp_view.query.selection, &census, &error))
+        yp_fail("%s", error.message);
+
+    for (size_t i = 0; i < info->process_count; i++) {
+        yp_put_printable(yp_view_out(), info->processes[i]->file);
+        fputs(info->processes[i]->complete ? ": whole\n" : ": NOT whole\n", yp_view_out());
+    }
+    bool whole = info->overall.complete;
+    yp_view_close(run);
+    return whole ? YP_EXIT_OK : YP_EXIT_FAILURE;
+}
+
+const struct yp_command yp_verify_command = {
+    .name = "verify",
+    .summary = "check that a recording is whole",
+    .usage = "[OPTIONS] [FILE...]",
+    .description = "Checks every chunk and event of every process. The exit status is 1 if a file\n"
+                   "is damaged, cut off or still being written, or if it lost events or stopped\n"
+                   "early.\n",
+    .examples = "yarv-prof verify\n"
+                "yarv-prof verify app.dat && cp app.dat* archive/\n",
+    .groups = YP_OPTIONS_PID,
+    .run = verify,
+};
