@@ -163,7 +163,9 @@ read_collection(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
         file->process.gc_count++;
     }
     struct yp_collection *collection = *place;
-    *collection = (struct yp_collection){&file->process, (double)gc.start_ns, gc};
+    const char *reason = yp_gc_reason(&gc), *major_reason = yp_gc_major_reason(&gc);
+    *collection = (struct yp_collection){&file->process, (double)gc.start_ns, gc,
+                                         reason ? reason : "", major_reason ? major_reason : ""};
     note_time(file, (double)gc.end_ns);
 }
 

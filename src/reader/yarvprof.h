@@ -113,6 +113,7 @@ struct yp_collection {
     const struct yp_process *process;
     double start_ns; /* on the run's axis; the times in `gc` count from its process's origin */
     struct yp_gc gc;
+    const char *reason, *major_reason; /* as in GC.latest_gc_info, or empty */
 };
 
 struct yp_pause {

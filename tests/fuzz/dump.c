@@ -1,0 +1,24 @@
+/* libFuzzer's target for the gem's dumps. */
+#include <stdlib.h>
+
+#include "analysis/dump_table.h"
+#include "output/gem.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct yp_dump dump = {.in = fmemopen((void *)data, size, "r"), .path = "fuzz.dump"};
+    struct yp_gem_style style = {fopen("/dev/null", "we"), .csv = size % 2};
+    struct yp_arena names = {0};
+    struct yp_instruction_table table = {0};
+    if (!dump.in || !style.out) abort();
+    if (yp_dump_begin(&dump) && yp_dump_table(&dump, &names, &table))
+        yp_gem_write_table(&style, &table);
+    free(table.rows);
+    yp_arena_free(&names);
+    fclose(style.out);
+    fclose(dump.in);
+    return 0;
+}
