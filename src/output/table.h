@@ -38,7 +38,7 @@ struct yp_column {
     const char *title; /* its heading in text; NULL for a column only in CSV and JSON */
     enum yp_column_type type;
     size_t offset; /* of its value in a row */
-    unsigned flags;
+    uint64_t flags;
     int64_t whole;
 };
 

@@ -142,7 +142,7 @@ add_slots(struct layout *layout, const struct yp_table *table, unsigned name_fla
 static size_t
 capped_width(const struct slot *slot, size_t name_width)
 {
-    unsigned flags = slot->column->flags;
+    uint64_t flags = slot->column->flags;
 
     if (!(flags & YP_COLUMN_NAME)) return slot->width;
     return MIN(slot->width,
