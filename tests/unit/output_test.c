@@ -4,8 +4,8 @@
 #include "output/escape.h"
 #include "output/table.h"
 #include "output/units.h"
+#include "reader_support.h"
 
-#include <check.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -126,19 +126,12 @@ END_TEST
 int
 main(void)
 {
-    Suite *suite = suite_create("output");
-    TCase *tests = tcase_create("output");
+    TCase *tests = reader_case("output");
 
     tcase_add_loop_test(tests, hostile_text_is_escaped, 0, YP_LENGTH(escapes));
     tcase_add_loop_test(tests, shortened_text_fits_and_stays_valid, 6, 60);
     tcase_add_test(tests, units_have_three_digits);
     tcase_add_loop_test(tests, a_sorted_table_is_written, 0, YP_LENGTH(layouts));
     tcase_add_loop_test(tests, settling_keeps_the_total, 0, YP_LENGTH(settlements));
-    suite_add_tcase(suite, tests);
-
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    return run_case(tests);
 }
