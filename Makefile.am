@@ -9,7 +9,6 @@ lib_LTLIBRARIES = libyarvprof.la
 libyarvprof_la_SOURCES =
 libyarvprof_la_LIBADD = $(ZSTD_LIBS) -lm
 libyarvprof_la_LDFLAGS = -version-info 0:0:0 -no-undefined
-include_HEADERS =
 
 # Analysis and output, shared by the tool and the unit tests.
 noinst_LTLIBRARIES = libreport.la

@@ -39,9 +39,9 @@ lock() {
     flock 9
 }
 
+# The last run's log stays until this one has a step to write down.
 start_log() {
-    log=$1
-    : > "$log"
+    log=$1 log_is_old=yes
 }
 
 # Shows the log's last line: in place on a terminal, and otherwise once a minute.
@@ -67,6 +67,8 @@ try_step() {
     local status=0 ticker
 
     say "$1"
+    [[ -z $log_is_old ]] || : > "$log"
+    log_is_old=
     printf '\n==> %s\n' "${*:2}" >> "$log"
     show_progress > /dev/null 9<&- &
     ticker=$!

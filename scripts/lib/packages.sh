@@ -14,7 +14,7 @@
     )
     test_packages=(
         "${build_packages[@]}" chromium:chromium golang-go:go libdevel-nytprof-perl npm:npm
-        valgrind:callgrind_annotate
+        ruby-build:ruby-build valgrind:callgrind_annotate
     )
     lint_packages=(clang-format clang-tidy rubocop shellcheck)
 }
