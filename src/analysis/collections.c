@@ -1,0 +1,203 @@
+#include "analysis/collections.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/profile.h"
+
+struct reading {
+    struct yp_gc_log *log;
+    bool cpu_clock;
+};
+
+/* Scales the parts so that they add up to exactly `sum`. */
+static void
+fit(uint64_t *const *parts, size_t count, uint64_t sum)
+{
+    uint64_t left = 0;
+
+    for (size_t i = 0; i < count; i++) left += *parts[i];
+    for (size_t i = 0; i < count && left > 0; i++) {
+        uint64_t part = *parts[i];
+
+        *parts[i] = (uint64_t)((unsigned __int128)part * sum / left);
+        sum -= *parts[i];
+        left -= part;
+    }
+}
+
+static void
+keep_cpu_time(struct yp_gc *gc)
+{
+#define PHASE(name) &gc->name##_ns,
+    uint64_t *phases[] = {YP_GC_PHASES(PHASE)};
+#undef PHASE
+    uint64_t *roots[] = {&gc->roots_vm_ns, &gc->roots_machine_ns, &gc->roots_globals_ns,
+                         &gc->roots_jit_ns, &gc->roots_other_ns};
+    uint64_t *frees[] = {&gc->free_object_ns, &gc->free_string_ns, &gc->free_array_ns,
+                         &gc->free_hash_ns,   &gc->free_data_ns,   &gc->free_other_ns};
+    uint64_t sweep_ns = gc->sweep_ns;
+
+    if (gc->off_cpu_ns == 0 || gc->off_cpu_ns > gc->total_ns) return;
+    gc->total_ns -= gc->off_cpu_ns;
+    gc->off_cpu_ns = 0;
+    fit(phases, YP_LENGTH(phases), gc->total_ns);
+    fit(roots, YP_LENGTH(roots), gc->roots_ns);
+    for (size_t i = 0; i < YP_LENGTH(frees) && sweep_ns > 0; i++) {
+        *frees[i] = (uint64_t)((unsigned __int128)*frees[i] * gc->sweep_ns / sweep_ns);
+    }
+}
+
+static void
+add_collection(void *user, const struct yp_collection *collection)
+{
+    struct reading *reading = user;
+    struct yp_collection *copy =
+        YP_APPEND(reading->log->collections, reading->log->collection_count);
+
+    *copy = *collection;
+    if (reading->cpu_clock) keep_cpu_time(&copy->gc);
+}
+
+static void
+add_pause(void *user, const struct yp_pause *pause)
+{
+    struct yp_gc_log *log = ((struct reading *)user)->log;
+
+    *YP_APPEND(log->pauses, log->pause_count) = *pause;
+}
+
+/* Adds what the selection's window leaves of a stretch of time. */
+static void
+add_span(struct yp_gc_log *log, const struct yp_selection *selection, double from_ns, double to_ns)
+{
+    from_ns = fmax(from_ns, selection->from_ns);
+    if (selection->to_ns > 0) to_ns = fmin(to_ns, selection->to_ns);
+    if (to_ns <= from_ns) return;
+    log->from_ns = log->span_ns > 0 ? fmin(log->from_ns, from_ns) : from_ns;
+    log->to_ns = fmax(log->to_ns, to_ns);
+    log->span_ns += to_ns - from_ns;
+}
+
+static void
+measure_span(struct yp_gc_log *log, const struct yp_info *info,
+             const struct yp_selection *selection)
+{
+    double covered_ns = 0;
+
+    if (!selection->mark) {
+        for (size_t i = 0; i < info->process_count; i++) {
+            add_span(log, selection, info->processes[i]->start_ns, info->processes[i]->end_ns);
+        }
+        return;
+    }
+    for (size_t i = 0; i < info->mark_count; i++) {
+        const struct yp_mark *mark = info->marks[i];
+
+        if (i > 0 && mark->process != info->marks[i - 1]->process) covered_ns = 0;
+        if (strcmp(mark->name, selection->mark) != 0) continue;
+        add_span(log, selection, fmax(mark->start_ns, covered_ns), mark->end_ns);
+        covered_ns = fmax(covered_ns, mark->end_ns);
+    }
+}
+
+bool
+yp_gc_log_read(struct yp_run *run, const struct yp_selection *selection, struct yp_gc_log *log,
+               struct yp_error *error)
+{
+    static const struct yp_reporter reporter = {.collection = add_collection, .pause = add_pause};
+    const struct yp_info *info = yp_run_info(run);
+    struct reading reading = {log, yp_uses_cpu_clock(info, selection)};
+
+    *log = (struct yp_gc_log){0};
+    measure_span(log, info, selection);
+    if (yp_replay(run, selection, &reporter, &reading, error)) return true;
+    yp_gc_log_free(log);
+    return false;
+}
+
+void
+yp_gc_log_free(struct yp_gc_log *log)
+{
+    free(log->collections);
+    free(log->pauses);
+    *log = (struct yp_gc_log){0};
+}
+
+struct yp_gc_log
+yp_gc_log_busiest(const struct yp_gc_log *log)
+{
+    struct yp_gc_log part = *log;
+    uint64_t most_ns = 0;
+
+    if (log->collection_count == 0) return part;
+    for (size_t first = 0, end = 0; first < log->collection_count; first = end) {
+        uint64_t ns = 0;
+
+        for (; end < log->collection_count; end++) {
+            if (log->collections[end].process != log->collections[first].process) break;
+            ns += log->collections[end].gc.total_ns;
+        }
+        if (ns < most_ns) continue;
+        most_ns = ns;
+        part.collections = &log->collections[first];
+        part.collection_count = end - first;
+    }
+
+    const struct yp_process *process = part.collections->process;
+
+    part.pause_count = 0;
+    for (size_t i = 0; i < log->pause_count; i++) {
+        if (log->pauses[i].process == process && part.pause_count++ == 0) {
+            part.pauses = &log->pauses[i];
+        }
+    }
+    part.from_ns = fmax(log->from_ns, process->start_ns);
+    part.to_ns = fmin(log->to_ns, process->end_ns);
+    part.span_ns = part.to_ns - part.from_ns;
+    return part;
+}
+
+static void
+add_fields(struct yp_gc *sum, const struct yp_gc *gc)
+{
+#define ADD(name) sum->name += gc->name;
+    YP_GC_FIELDS(ADD)
+#undef ADD
+}
+
+static int
+compare_doubles(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+
+    return (a > b) - (a < b);
+}
+
+/* By nearest rank, so that it is the length of a real pause. */
+static double
+percentile(const double *sorted, size_t count, size_t percent)
+{
+    return count > 0 ? sorted[(count * percent + 99) / 100 - 1] : 0;
+}
+
+struct yp_gc_summary
+yp_gc_summarize(const struct yp_gc_log *log)
+{
+    struct yp_gc_summary summary = {0};
+    double *lengths = yp_alloc(log->pause_count, sizeof *lengths);
+
+    for (size_t i = 0; i < log->collection_count; i++) {
+        add_fields(&summary.sum, &log->collections[i].gc);
+        if (log->collections[i].gc.flags & YP_GC_MAJOR) summary.major_count++;
+    }
+    for (size_t i = 0; i < log->pause_count; i++) lengths[i] = log->pauses[i].duration_ns;
+    qsort(lengths, log->pause_count, sizeof *lengths, compare_doubles);
+    summary.pause_p50_ns = percentile(lengths, log->pause_count, 50);
+    summary.pause_p99_ns = percentile(lengths, log->pause_count, 99);
+    summary.pause_max_ns = percentile(lengths, log->pause_count, 100);
+    free(lengths);
+    return summary;
+}

@@ -1,0 +1,150 @@
+#include "cli/gnuplot.h"
+
+#include "cli/view.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static bool
+take_shown(void *user, const struct yp_method *method)
+{
+    (void)user;
+    return yp_filter_method(&yp_view.query.filter, method) != YP_HIDDEN;
+}
+
+static void
+add_bucket(void *user, const char *name, const struct yp_time_bucket *bucket)
+{
+    struct yp_graph_data *data = user;
+
+    if (strcmp(name, data->instruction) == 0)
+        yp_histogram_add(&data->times, bucket->low_ns, bucket->count);
+}
+
+static void
+read_distribution(struct yp_graph_data *data, struct yp_run *run, const char *wanted)
+{
+    const struct yp_instruction_query query = {&yp_view.query.selection, take_shown, add_bucket,
+                                               data, false};
+    struct yp_instruction_table again;
+    struct yp_error error;
+
+    for (size_t i = 0; i < data->instructions.count && !data->instruction; i++) {
+        const char *name = data->instructions.rows[i].name;
+
+        if (!wanted || strcmp(name, wanted) == 0) data->instruction = name;
+    }
+    if (!data->instruction && wanted)
+        yp_fail("no instruction named %s ran; `yarv-prof report` lists those that did", wanted);
+    if (!data->instruction) return;
+    if (!yp_instruction_table(run, &query, &again, &error)) yp_fail("%s", error.message);
+    free(again.rows);
+}
+
+static void
+read_collections(struct yp_drawing *drawing, struct yp_run *run)
+{
+    const struct yp_info *info = yp_run_info(run);
+    struct yp_error error;
+
+    if (!yp_gc_log_read(run, &yp_view.query.selection, &drawing->log, &error))
+        yp_fail("%s", error.message);
+    drawing->data.gc = yp_gc_log_busiest(&drawing->log);
+    if (info->process_count > 1 && drawing->log.collection_count > 0)
+        drawing->note = yp_sprintf("The GC graphs show process %u, which has the most GC time of "
+                                   "the %zu; --pid picks another",
+                                   drawing->data.gc.collections->process->pid, info->process_count);
+}
+
+void
+yp_drawing_read(struct yp_drawing *drawing, struct yp_run *run, const char *instruction)
+{
+    enum yp_mode mode = yp_run_info(run)->overall.mode;
+    struct yp_graph_data *data = &drawing->data;
+    struct yp_error error;
+
+    *drawing = (struct yp_drawing){0};
+    if (instruction) yp_view_require(run, YP_IN(TRACE), "an instruction's distribution");
+    if (mode != YP_MODE_CALLS && mode != YP_MODE_GC &&
+        !yp_opcode_table(run, &yp_view.query, false, &data->instructions, &error))
+        yp_fail("%s", error.message);
+    if (mode == YP_MODE_TRACE) read_distribution(data, run, instruction);
+    if (mode != YP_MODE_COUNT) read_collections(drawing, run);
+    yp_view.query.by_name = true;
+    data->profile = drawing->profile = yp_view_profile(run);
+}
+
+void
+yp_drawing_free(struct yp_drawing *drawing)
+{
+    free(drawing->data.instructions.rows);
+    yp_profile_free(drawing->profile);
+    yp_gc_log_free(&drawing->log);
+    free(drawing->note);
+}
+
+char *
+yp_graph_path(const char *directory, const char *name, const char *extension)
+{
+    return yp_sprintf("%s/%s.%s", directory, name, extension);
+}
+
+void
+yp_graph_write_table(const struct yp_graph *graph, const struct yp_graph_data *data,
+                     const char *directory)
+{
+    char *path = yp_graph_path(directory, graph->table, "txt");
+    FILE *out = fopen(path, "we");
+
+    if (out) graph->write(out, data);
+    if (!out || fclose(out) != 0) yp_fail("cannot write %s: %s", path, strerror(errno));
+    free(path);
+}
+
+/* Returns an errno, or 0 and the wait status. */
+static int
+run_in(const char *directory, char *const *arguments, int *status)
+{
+    posix_spawn_file_actions_t actions;
+    pid_t pid = 0;
+
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addchdir_np(&actions, directory);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+
+    int failure = posix_spawnp(&pid, arguments[0], &actions, NULL, arguments, environ);
+
+    posix_spawn_file_actions_destroy(&actions);
+    if (!failure && waitpid(pid, status, 0) < 0) return errno;
+    return failure;
+}
+
+bool
+yp_graph_draw(const struct yp_graph *graph, const char *scripts, const char *format,
+              const char *directory, struct yp_error *error)
+{
+    char *script = yp_graph_path(scripts, graph->name, "gp");
+    char *setting = yp_sprintf("format = '%s'", format);
+    /* -d leaves out ~/.gnuplot, which could change the terminal or the separator. */
+    char *arguments[] = {"gnuplot", "-d", "-e", setting, script, NULL};
+    int status = 0;
+    int failure = run_in(directory, arguments, &status);
+
+    if (failure)
+        snprintf(error->message, sizeof error->message,
+                 "cannot run gnuplot: %s; install it (on Debian: apt install gnuplot-nox), and "
+                 "put it on the PATH",
+                 strerror(failure));
+    else if (status != 0)
+        snprintf(error->message, sizeof error->message,
+                 "gnuplot failed on %s; it must be version 5.4 or newer, with cairo", script);
+    free(setting);
+    free(script);
+    return !failure && status == 0;
+}

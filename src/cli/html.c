@@ -1,0 +1,134 @@
+/* yarv-prof html */
+#include "cli/data_path.h"
+#include "cli/gnuplot.h"
+#include "cli/view.h"
+#include "output/page.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool no_source;
+
+/* Returns the text of a file, or NULL, and deletes it. */
+static char *
+take_file(char *path)
+{
+    FILE *file = fopen(path, "re");
+    char *text = NULL;
+    size_t room = 0;
+
+    if (file && getdelim(&text, &room, '\0', file) < 0) {
+        free(text);
+        text = NULL;
+    }
+    if (file) fclose(file);
+    unlink(path);
+    free(path);
+    return text;
+}
+
+static bool
+add_picture(struct yp_page *page, const struct yp_graph *graph, const struct yp_graph_data *data,
+            const char *directory, struct yp_error *error)
+{
+    char *scripts = yp_allocated(yp_data_path("gnuplot"));
+
+    yp_graph_write_table(graph, data, directory);
+
+    bool drawn = yp_graph_draw(graph, scripts, "svg", directory, error);
+    char *svg = take_file(yp_graph_path(directory, graph->name, "svg"));
+
+    if (drawn && svg)
+        *YP_APPEND(page->pictures, page->picture_count) =
+            (struct yp_picture){graph->description, svg};
+    else
+        free(svg);
+    free(take_file(yp_graph_path(directory, graph->table, "txt")));
+    free(scripts);
+    return drawn;
+}
+
+/* The page is worth having without them, so a failure of gnuplot is only a note. */
+static void
+add_pictures(struct yp_page *page, const struct yp_graph_data *data)
+{
+    const char *temporary = getenv("TMPDIR");
+    char *directory =
+        yp_sprintf("%s/yarv-prof.XXXXXX", temporary && *temporary ? temporary : "/tmp");
+    struct yp_error error;
+
+    if (!mkdtemp(directory)) yp_fail("cannot make %s: %s; set TMPDIR", directory, strerror(errno));
+    for (const struct yp_graph *graph = yp_graphs; graph->name; graph++) {
+        /* The page draws a flame graph of its own. */
+        if (!graph->available(data) || strcmp(graph->name, "flame") == 0) continue;
+        if (add_picture(page, graph, data, directory, &error)) continue;
+        yp_warn("the page lacks graphs: %s", error.message);
+        *YP_APPEND(page->notes, page->note_count) =
+            yp_sprintf("Graphs are missing: %s.", error.message);
+        break;
+    }
+    rmdir(directory);
+    free(directory);
+}
+
+static void
+free_page(struct yp_page *page)
+{
+    for (size_t i = 0; i < page->picture_count; i++) free(page->pictures[i].svg);
+    for (size_t i = 0; i < page->note_count; i++) free(page->notes[i]);
+    free(page->pictures);
+    free(page->notes);
+}
+
+static int
+run_html(int count, char **operands)
+{
+    struct yp_run *run = yp_view_open(count, operands);
+    struct yp_drawing drawing;
+    struct yp_triggers triggers;
+    struct yp_error error;
+
+    yp_view.query.positions = true;
+    yp_drawing_read(&drawing, run, NULL);
+    if (!yp_triggers_find(run, &yp_view.query, &triggers, &error)) yp_fail("%s", error.message);
+
+    struct yp_page page = {
+        .query = &yp_view.query,
+        .profile = drawing.profile,
+        .instructions = &drawing.data.instructions,
+        .log = &drawing.log,
+        .triggers = &triggers,
+        .min_percent = yp_view.min_percent,
+        .source = !no_source,
+    };
+
+    if (drawing.note) *YP_APPEND(page.notes, page.note_count) = yp_sprintf("%s.", drawing.note);
+    add_pictures(&page, &drawing.data);
+    if (!yp_view.output) yp_view.output = "yarv-prof.html";
+    yp_page_write(yp_view_out(), &page);
+    if (yp_view_out() != stdout && fflush(yp_view_out()) == 0) yp_note("wrote %s", yp_view.output);
+    free_page(&page);
+    yp_triggers_free(&triggers);
+    yp_drawing_free(&drawing);
+    return yp_view_close(run);
+}
+
+const struct yp_command yp_html_command = {
+    .name = "html",
+    .summary = "write one page with a flame graph, a tree, tables, source and graphs",
+    .usage = "[OPTIONS] [FILE...]",
+    .description =
+        "Writes yarv-prof.html, which works offline. It holds the source of the heaviest\n"
+        "files: use --no-source for a page that others will see.\n",
+    .examples = "yarv-prof html\n"
+                "yarv-prof html --no-source --exclude gems -o request.html\n",
+    .options =
+        (const struct yp_option[]){
+            {"no-source", 0, NULL, "leave the program's source out", yp_set_flag, &no_source},
+            {0},
+        },
+    .groups = YP_OPTIONS_CLOCK | YP_OPTIONS_FILTERS | YP_OPTIONS_OUTPUT,
+    .run = run_html,
+};

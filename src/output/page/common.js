@@ -1,0 +1,83 @@
+// The profile, and what every view needs to show it. Names reach the document only as text nodes.
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const find = (selector) => document.querySelector(selector);
+
+function element(tag, properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+// Unlike replaceChildren(...children), this takes any number of them.
+function fill(parent, children) {
+  parent.replaceChildren();
+  for (const child of children) parent.append(child);
+}
+
+function scaled(value, base, units) {
+  let unit = 0;
+  for (; unit < units.length - 1 && Math.abs(value) >= 999.5; unit++) value /= base;
+  return `${Math.abs(value) >= 999.5 ? Math.round(value) : value.toPrecision(3)} ${units[unit]}`;
+}
+
+const grouped = new Intl.NumberFormat("en-US", { maximumFractionDigits: 2 });
+const formats = {
+  text: String,
+  id: String,
+  count: (count) => grouped.format(count),
+  time: (ns) => (ns ? scaled(ns, 1000, ["ns", "µs", "ms", "s"]) : "0"),
+  bytes: (bytes) => (bytes < 1000 ? `${bytes} B` : scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB"])),
+  percent: (percent) => `${percent.toFixed(1)}%`,
+};
+
+// A table's cell. A percentage is also drawn as a bar.
+function cell(type, value) {
+  if (value === null) return element("td");
+  const node = element("td", { className: value === 0 ? "dim" : type }, formats[type](value));
+  if (type === "percent" && value > 0) {
+    node.className = "share";
+    node.style.setProperty("--share", `${value}%`);
+  }
+  return node;
+}
+
+const heading = (title, className = "") => element("th", { className }, title);
+
+// Text that links to a line of source, if the page has the file.
+function sourceLink(text, path, line) {
+  const file = data.files.findIndex((candidate) => candidate.path === path);
+  return file < 0 ? element("span", {}, text) : element("a", { href: `#source/${file}/${line ?? 0}` }, text);
+}
+
+const placeLink = ({ path, shortPath, line }) => sourceLink(path ? `${shortPath}:${line}` : "", path, line);
+
+// The nodes come in the order of a walk, each with its depth. Their figures include their callees'.
+function buildTree() {
+  const methods = data.methods.map(([name, path, shortPath, line]) => ({ name, path, shortPath, line }));
+  const stack = [];
+  return data.nodes.map(([depth, method, calls, running, waiting, gc, allocations, instructions]) => {
+    const node = {
+      method: methods[method], depth, parent: stack[depth - 1], children: [],
+      calls, total: running + waiting, running, waiting, gc, allocations, instructions,
+    };
+    node.parent?.children.push(node);
+    return (stack[depth] = node);
+  });
+}
+
+const nodes = buildTree();
+const root = nodes[0];
+
+// Those of a node's figures that this recording has. The first one ranks the nodes.
+const metrics = [
+  { key: "total", title: "Total time", type: "time", shown: root.waiting > 0 },
+  { key: "running", title: "Running time", type: "time", shown: root.running > 0 },
+  { key: "waiting", title: "Waiting", type: "time", shown: root.waiting > 0 },
+  { key: "gc", title: "GC time", type: "time", shown: root.gc > 0 },
+  { key: "instructions", title: "Instructions", type: "count", shown: root.instructions > 0 },
+  { key: "allocations", title: "Allocations", type: "count", shown: root.allocations > 0 },
+].filter((metric) => metric.shown);
+
+const selfOf = (node, key) => node.children.reduce((rest, child) => rest - child[key], node[key]);
+const heaviestFirst = (list, key) => [...list].sort((a, b) => b[key] - a[key]);
