@@ -17,13 +17,14 @@ module Log
       path = PATHS.sample(random: random).sub("%d") { random.rand(10_000) }
       verb = random.rand < 0.8 ? "GET" : "POST"
       millis = (-40 * Math.log(random.rand)).round(1)
-      %(10.0.#{random.rand(8)}.#{random.rand(256)} "#{verb} #{path}" #{STATUSES.sample(random: random)} #{millis})
+      client = "10.0.#{random.rand(8)}.#{random.rand(256)}"
+      %(#{client} "#{verb} #{path}" #{STATUSES.sample(random: random)} #{millis})
     end
   end
 
   def self.parse(line)
-    match = LINE.match(line)
-    Request.new(match[:client], match[:verb], match[:path], match[:status].to_i, match[:millis].to_f)
+    client, verb, path, status, millis = LINE.match(line).captures
+    Request.new(client, verb, path, status.to_i, millis.to_f)
   end
 end
 
@@ -60,7 +61,7 @@ class Route
 
   def merge(left, right)
     merged = []
-    merged << (left.first <= right.first ? left.shift : right.shift) until left.empty? || right.empty?
+    merged << (left.first <= right.first ? left : right).shift until left.empty? || right.empty?
     merged.concat(left, right)
   end
 end

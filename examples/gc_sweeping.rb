@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-# Bound by sweeping: strings, arrays and hashes that die at once, so each collection frees nearly everything.
+# Bound by sweeping: objects that die at once, so each collection frees nearly everything.
 
 def label(id)
   fields = { id: id, name: "item #{id}", padding: "." * 700 }

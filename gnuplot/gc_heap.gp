@@ -24,7 +24,7 @@ set format y2 "%.1s%c"
 set border 11
 dot = rows > 80 ? 0 : 0.6
 
-plot table using (column(start) / 1000):pages \
-         with linespoints linewidth 2 pointtype 7 pointsize dot linecolor rgb blue title "heap pages", \
-     table using (column(start) / 1000):live axes x1y2 \
-         with linespoints linewidth 2 pointtype 5 pointsize dot linecolor rgb green title "live slots"
+plot table using (column(start) / 1000):pages title "heap pages" \
+         with linespoints linewidth 2 pointtype 7 pointsize dot linecolor rgb blue, \
+     table using (column(start) / 1000):live axes x1y2 title "live slots" \
+         with linespoints linewidth 2 pointtype 5 pointsize dot linecolor rgb green

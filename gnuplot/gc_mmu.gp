@@ -1,4 +1,5 @@
-# Minimum mutator utilisation. Columns: window (ns), the least percent of any such window outside GC.
+# Minimum mutator utilisation.
+# Columns: window (ns), the least percent of any such window outside GC.
 
 graph = "gc_mmu"
 table = "gc_mmu.txt"

@@ -19,7 +19,8 @@ group = STATS_max_x; longest = STATS_max_y
 stats table using allocated:freed nooutput
 most_pages = max(STATS_max_x, STATS_max_y)
 
-set title "GC phases per collection".(group > 1 ? sprintf(" (each bar is the mean of %.0f)", group) : "")
+note = group > 1 ? sprintf(" (each bar is the mean of %.0f)", group) : ""
+set title "GC phases per collection".note
 set xlabel "Collection"
 set ylabel "Time (ms)"
 set y2label "Heap pages"
@@ -35,7 +36,8 @@ half(x) = column(merged) * (rows > 80 ? 0.5 : 0.4)
 up_to(n) = sum [p = 1:n] column(phase[p])
 dot = rows > 80 ? 0.3 : 0.6
 
-plot for [i = 1:7] table using (middle(0)):(0):(middle(0) - half(0)):(middle(0) + half(0)):(up_to(i - 1)):(up_to(i)) \
+plot for [i = 1:7] table \
+         using (middle(0)):(0):(middle(0) - half(0)):(middle(0) + half(0)):(up_to(i - 1)):(up_to(i)) \
          with boxxyerror linecolor rgb phase_colour[i] title phase_name[i], \
      table using (column(major) > 0 ? middle(0) : NaN):(column(total) + longest * 0.03) \
          with points pointtype 11 pointsize dot * 1.6 linecolor rgb ink title "major", \

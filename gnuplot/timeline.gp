@@ -13,6 +13,6 @@ set ylabel "Share of the time (%)"
 set xrange [STATS_min_x:STATS_max_y]
 set yrange [0:100]
 
-plot table using 1:(100) with filledcurves y = 0 linecolor rgb sky title "program, running or waiting", \
-     table using 2:(100) with filledcurves y = 0 linecolor rgb sky notitle, \
+plot table using 1:(100):1:2:(0):(100) \
+         with boxxyerror fillstyle solid border linecolor rgb sky title "running or waiting", \
      table using 1:3:1:2:(0):3 with boxxyerror linecolor rgb orange title "paused for GC"

@@ -7,5 +7,6 @@ set ytics scale 0
 set grid noytics xtics
 unset key
 
-plot table using 2:0:(0):2:($0 - 0.36):($0 + 0.36):yticlabels(1) with boxxyerror linecolor rgb colour, \
+plot table using 2:0:(0):2:($0 - 0.36):($0 + 0.36):yticlabels(1) \
+         with boxxyerror linecolor rgb colour, \
      table using 2:0:3 with labels left offset 0.7, 0 textcolor rgb ink

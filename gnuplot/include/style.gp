@@ -10,7 +10,8 @@ if (!exists("height")) { height = 540 }
 
 # Without noenhanced, the _ in opt_plus would begin a subscript.
 set encoding utf8
-canvas = format eq "svg" ? 'svg dynamic font "sans-serif,13" background "white"' : 'pngcairo font "Sans,10"'
+canvas = format eq "svg" ? 'svg dynamic font "sans-serif,13" background "white"' \
+                         : 'pngcairo font "Sans,10"'
 set terminal @canvas noenhanced size width, height
 set output graph.".".format
 

@@ -47,23 +47,42 @@ const heading = (title, className = "") => element("th", { className }, title);
 // Text that links to a line of source, if the page has the file.
 function sourceLink(text, path, line) {
   const file = data.files.findIndex((candidate) => candidate.path === path);
-  return file < 0 ? element("span", {}, text) : element("a", { href: `#source/${file}/${line ?? 0}` }, text);
+  return file < 0
+    ? element("span", {}, text)
+    : element("a", { href: `#source/${file}/${line ?? 0}` }, text);
 }
 
-const placeLink = ({ path, shortPath, line }) => sourceLink(path ? `${shortPath}:${line}` : "", path, line);
+const placeLink = ({ path, shortPath, line }) =>
+  sourceLink(path ? `${shortPath}:${line}` : "", path, line);
 
 // The nodes come in the order of a walk, each with its depth. Their figures include their callees'.
 function buildTree() {
-  const methods = data.methods.map(([name, path, shortPath, line]) => ({ name, path, shortPath, line }));
+  const methods = data.methods.map(([name, path, shortPath, line]) => ({
+    name,
+    path,
+    shortPath,
+    line,
+  }));
   const stack = [];
-  return data.nodes.map(([depth, method, calls, running, waiting, gc, allocations, instructions]) => {
-    const node = {
-      method: methods[method], depth, parent: stack[depth - 1], children: [],
-      calls, total: running + waiting, running, waiting, gc, allocations, instructions,
-    };
-    node.parent?.children.push(node);
-    return (stack[depth] = node);
-  });
+  return data.nodes.map(
+    ([depth, method, calls, running, waiting, gc, allocations, instructions]) => {
+      const node = {
+        method: methods[method],
+        depth,
+        parent: stack[depth - 1],
+        children: [],
+        calls,
+        total: running + waiting,
+        running,
+        waiting,
+        gc,
+        allocations,
+        instructions,
+      };
+      node.parent?.children.push(node);
+      return (stack[depth] = node);
+    },
+  );
 }
 
 const nodes = buildTree();

@@ -18,7 +18,9 @@ function flameView() {
     find("#detail").replaceChildren(
       `${format(node[metric.key])} (${share(node[metric.key])}), `,
       `self ${format(selfOf(node, metric.key))}${calls}  `,
-      element("b", {}, node.method.name), "  ", placeLink(node.method),
+      element("b", {}, node.method.name),
+      "  ",
+      placeLink(node.method),
     );
   }
 
@@ -34,7 +36,8 @@ function flameView() {
 
   function callers() {
     const list = [];
-    for (let node = focus.parent; node && list.length < CALLERS_SHOWN; node = node.parent) list.unshift(node);
+    for (let node = focus.parent; node && list.length < CALLERS_SHOWN; node = node.parent)
+      list.unshift(node);
     return list;
   }
 
@@ -58,7 +61,9 @@ function flameView() {
       row = next;
     }
     for (const { node, left, width } of row) {
-      boxes.push(Object.assign(box(node, level, left, width, 0), { textContent: "click to go deeper" }));
+      boxes.push(
+        Object.assign(box(node, level, left, width, 0), { textContent: "click to go deeper" }),
+      );
     }
     fill(frames, boxes);
     frames.style.height = `${(level + 1) * ROW_HEIGHT}px`;
@@ -82,7 +87,8 @@ function flameView() {
     const text = find("#search").value.toLowerCase();
     const candidates = text ? [...new Set(nodes.slice(1).map((node) => node.method))] : [];
     matches = new Set(candidates.filter((method) => method.name.toLowerCase().includes(text)));
-    find("#matched").value = text && (matches.size ? `Matched ${share(matchedAmount())}` : "No match");
+    find("#matched").value =
+      text && (matches.size ? `Matched ${share(matchedAmount())}` : "No match");
     draw();
   }
 
@@ -92,7 +98,10 @@ function flameView() {
     scrollTo(0, 0);
   }
 
-  fill(find("#metric"), metrics.map(({ title }) => new Option(title)));
+  fill(
+    find("#metric"),
+    metrics.map(({ title }) => new Option(title)),
+  );
   find("#metric").onchange = ({ target }) => {
     metric = metrics[target.selectedIndex];
     if (focus[metric.key] === 0) focus = root;

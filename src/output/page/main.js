@@ -3,10 +3,17 @@
 function summaryView() {
   const methods = data.tables.find(({ title }) => title === "Methods");
 
-  fill(find("#totals"), metrics.map(({ title, type, key }) =>
-    element("div", {}, element("dt", {}, title), element("dd", {}, formats[type](root[key])))));
+  fill(
+    find("#totals"),
+    metrics.map(({ title, type, key }) =>
+      element("div", {}, element("dt", {}, title), element("dd", {}, formats[type](root[key]))),
+    ),
+  );
   find("#header").textContent = data.header.join("\n");
-  fill(find("#notes"), [data.merged, ...data.notes].filter(Boolean).map((note) => element("li", {}, note)));
+  fill(
+    find("#notes"),
+    [data.merged, ...data.notes].filter(Boolean).map((note) => element("li", {}, note)),
+  );
   find("#hottest").hidden = !methods;
   if (methods) sortableTable(find("#hottest"), methods, 10);
   find("#gc").hidden = data.gc.length === 0;
@@ -14,8 +21,12 @@ function summaryView() {
 }
 
 function graphsView() {
-  fill(find("[data-view=graphs]"), data.graphs.map(({ description, svg }) =>
-    element("img", { alt: description, src: `data:image/svg+xml,${svg}` })));
+  fill(
+    find("[data-view=graphs]"),
+    data.graphs.map(({ description, svg }) =>
+      element("img", { alt: description, src: `data:image/svg+xml,${svg}` }),
+    ),
+  );
 }
 
 // A view is built when it is first shown. It can return a function to call each time that it is.

@@ -6,19 +6,39 @@ function sourceView() {
 
   function drawFile({ text, columns, rows }) {
     const number = columns.findIndex(({ key }) => key === "line");
-    const shown = [...columns.keys()].filter((i) => columns[i].title && columns[i].type !== "text" && i !== number);
+    const shown = [...columns.keys()].filter(
+      (i) => columns[i].title && columns[i].type !== "text" && i !== number,
+    );
     const figures = new Map(rows.map((row) => [row[number], row]).reverse()); // the heaviest wins a shared line;
 
     find("#lines thead").replaceChildren(
-      element("tr", {}, ...shown.map((i) => heading(columns[i].title)), heading("line"), heading("", "name")));
-    fill(body, text.map((source, index) => element("tr", {},
-      ...shown.map((i) => cell(columns[i].type, figures.get(index + 1)?.[i] ?? null)),
-      element("td", { className: "dim" }, index + 1),
-      element("td", { className: "name" }, source))));
+      element(
+        "tr",
+        {},
+        ...shown.map((i) => heading(columns[i].title)),
+        heading("line"),
+        heading("", "name"),
+      ),
+    );
+    fill(
+      body,
+      text.map((source, index) =>
+        element(
+          "tr",
+          {},
+          ...shown.map((i) => cell(columns[i].type, figures.get(index + 1)?.[i] ?? null)),
+          element("td", { className: "dim" }, index + 1),
+          element("td", { className: "name" }, source),
+        ),
+      ),
+    );
     return rows[0][number];
   }
 
-  fill(choice, data.files.map(({ title }) => new Option(title)));
+  fill(
+    choice,
+    data.files.map(({ title }) => new Option(title)),
+  );
   choice.onchange = () => location.assign(`#source/${choice.selectedIndex}`);
 
   // Without a line, it goes to the file's heaviest.

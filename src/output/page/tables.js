@@ -25,8 +25,13 @@ function sortableTable(container, { columns, rows, omitted }, pageSize = ROWS_AT
     const matches = (value) => typeof value === "string" && value.toLowerCase().includes(filter);
     const found = filter ? sorted.filter((row) => row.some(matches)) : sorted;
     const visible = found.slice(0, limit);
-    fill(body, visible.map((row) => element("tr", {}, ...shown.map((column) => makeCell(column, row)))));
-    footer.replaceChildren(`${formats.count(visible.length)} of ${formats.count(found.length)} rows. `);
+    fill(
+      body,
+      visible.map((row) => element("tr", {}, ...shown.map((column) => makeCell(column, row)))),
+    );
+    footer.replaceChildren(
+      `${formats.count(visible.length)} of ${formats.count(found.length)} rows. `,
+    );
     if (omitted) footer.append(`The page leaves out ${formats.count(omitted)} lighter ones. `);
     if (found.length > limit) footer.append(element("button", { onclick: showMore }, "Show more"));
   }
@@ -37,7 +42,9 @@ function sortableTable(container, { columns, rows, omitted }, pageSize = ROWS_AT
   }
 
   function sortBy({ index, type }, header) {
-    const ascending = header.ariaSort ? header.ariaSort === "descending" : type === "text" || type === "id";
+    const ascending = header.ariaSort
+      ? header.ariaSort === "descending"
+      : type === "text" || type === "id";
     const order = (a, b) => (a[index] > b[index]) - (a[index] < b[index]);
     headers.forEach((other) => other.removeAttribute("aria-sort"));
     header.ariaSort = ascending ? "ascending" : "descending";
@@ -50,7 +57,10 @@ function sortableTable(container, { columns, rows, omitted }, pageSize = ROWS_AT
     header.onclick = () => sortBy(column, header);
     return header;
   });
-  container.append(element("table", {}, element("thead", {}, element("tr", {}, ...headers)), body), footer);
+  container.append(
+    element("table", {}, element("thead", {}, element("tr", {}, ...headers)), body),
+    footer,
+  );
   draw();
 
   return (text) => {
@@ -63,7 +73,10 @@ function tablesView() {
   const choice = find("#table-choice");
   const filter = find("#filter");
 
-  fill(choice, data.tables.map(({ title }) => new Option(title)));
+  fill(
+    choice,
+    data.tables.map(({ title }) => new Option(title)),
+  );
   choice.onchange = () => {
     find("#rows").replaceChildren();
     const applyFilter = sortableTable(find("#rows"), data.tables[choice.selectedIndex]);

@@ -14,13 +14,16 @@ function treeView() {
     name.style.paddingLeft = `${1 + 1.5 * Math.min(node.depth, MAX_INDENT)}ch`;
     if (node.depth > MAX_INDENT) name.prepend(`[${node.depth}] `);
 
-    const row = element("tr", {},
+    const row = element(
+      "tr",
+      {},
       cell("percent", (100 * node[main.key]) / root[main.key]),
       cell(main.type, node[main.key]),
       cell(main.type, selfOf(node, main.key)),
       ...others.map(({ type, key }) => cell(type, node[key])),
       ...(hasCalls ? [cell("count", node.calls || null)] : []),
-      name);
+      name,
+    );
     rowOf.set(node, row);
     return row;
   }
@@ -38,16 +41,31 @@ function treeView() {
     const row = rowOf.get(node);
     const unfolding = !rowOf.has(node.children[0]);
     row.querySelector("button").ariaExpanded = String(unfolding);
-    if (unfolding) heaviestFirst(node.children, main.key).reverse().forEach((child) => row.after(makeRow(child)));
+    if (unfolding)
+      heaviestFirst(node.children, main.key)
+        .reverse()
+        .forEach((child) => row.after(makeRow(child)));
     else removeBelow(node);
   }
 
-  const titles = ["Share", main.title, "Self", ...others.map(({ title }) => title), ...(hasCalls ? ["Calls"] : [])];
-  find("#calls thead").append(element("tr", {}, ...titles.map((title) => heading(title)), heading("Method", "name")));
+  const titles = [
+    "Share",
+    main.title,
+    "Self",
+    ...others.map(({ title }) => title),
+    ...(hasCalls ? ["Calls"] : []),
+  ];
+  find("#calls thead").append(
+    element("tr", {}, ...titles.map((title) => heading(title)), heading("Method", "name")),
+  );
   find("#calls tbody").append(makeRow(root));
 
   // Opens the hottest path.
-  for (let node = root; node && rowOf.size < UNFOLDED_ROWS; [node] = heaviestFirst(node.children, main.key)) {
+  for (
+    let node = root;
+    node && rowOf.size < UNFOLDED_ROWS;
+    [node] = heaviestFirst(node.children, main.key)
+  ) {
     toggle(node);
   }
 }

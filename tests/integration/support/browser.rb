@@ -39,7 +39,8 @@ class Browser
 
   # The value of a JavaScript expression, or of the promise that it returns.
   def evaluate(expression)
-    reply = command("Runtime.evaluate", expression: expression, returnByValue: true, awaitPromise: true)
+    reply = command("Runtime.evaluate", expression: expression, returnByValue: true,
+                                        awaitPromise: true)
     raise "#{expression}: #{reply.dig('result', 'description')}" if reply.key?("exceptionDetails")
 
     reply.dig("result", "value")
@@ -59,11 +60,13 @@ class Browser
   end
 
   def requests
-    events("Network.requestWillBeSent").map { |event| event.dig("request", "url") }.grep_v(/\A(data|blob):/)
+    urls = events("Network.requestWillBeSent").map { |event| event.dig("request", "url") }
+    urls.grep_v(/\A(data|blob):/)
   end
 
   def command(method, **params)
-    @input.write(JSON.generate({ id: @id += 1, method: method, params: params, sessionId: @session }.compact), "\0")
+    request = { id: @id += 1, method: method, params: params, sessionId: @session }
+    @input.write(JSON.generate(request.compact), "\0")
     while (message = receive)["id"] != @id
       @events << message
     end
