@@ -8,7 +8,7 @@ enum {
     MAX_CAPACITY = 1 << 22, /* frames, over all fibers */
     /* Past this, fibers that the last segment didn't use are dropped. Each segment gives the stack
      * of every fiber that it uses, so only the knowledge that the frames are the same is lost. */
-    IDLE_CAPACITY = 1 << 18,
+    IDLE_CAPACITY = 1 << 19,
 };
 
 static void

@@ -9,6 +9,8 @@
 /* A worker is worth starting for this many segments. */
 enum { LEAST_SHARE = 4 };
 
+static const struct yp_selection everything = {0};
+
 static void
 fail(struct yp_replay *replay, const char *message)
 {
@@ -67,8 +69,8 @@ work(void *argument)
     for (; worker->segment < worker->last_segment && !replay->failed; worker->segment++) {
         struct yp_segment *segment = segments[worker->segment];
         replay_segment(worker, segment);
-        if (replay->drops_idle) yp_fibers_drop_idle(worker);
-        uint64_t done = replay->size_done += segment->size;
+        yp_fibers_drop_idle(worker);
+        uint64_t done = atomic_fetch_add(&replay->size_done, segment->size) + segment->size;
         if (worker->index == 0 && replay->progress)
             replay->progress((double)done / (double)replay->size);
     }
@@ -174,35 +176,18 @@ replay_notes(const struct yp_replay *replay, void *user)
     if (on->end) on->end(user, info);
 }
 
-static bool
-run_replay(struct yp_replay *replay, const struct yp_selection *selection, void *const *users,
-           size_t workers)
+static void
+replay_all(struct yp_replay *replay, void *const *users, size_t workers)
 {
-    static const struct yp_selection everything = {0};
     const struct yp_reporter *on = replay->reporter;
     const struct yp_info *info = &replay->run->info;
-    if (!selection) selection = &everything;
-    replay->progress = selection->progress;
-    replay->failed = !yp_scope_init(&replay->scope, info, selection, replay->error);
-    if (!replay->failed) {
-        if (on->begin) on->begin(users[0], info);
-        for (size_t i = 0; on->take && i < info->method_count; i++)
-            replay->scope.methods_hidden[i] = !on->take(users[0], info->methods[i]);
-        if (on->context || on->enter || on->exit || on->instruction || on->time || on->allocation ||
-            on->executions || on->thread_end)
-            replay_events(replay, users, workers);
-    }
+    if (on->begin) on->begin(users[0], info);
+    for (size_t i = 0; on->take && i < info->method_count; i++)
+        replay->scope.methods_hidden[i] = !on->take(users[0], info->methods[i]);
+    if (on->context || on->enter || on->exit || on->instruction || on->time || on->allocation ||
+        on->executions || on->thread_end)
+        replay_events(replay, users, workers);
     if (!replay->failed) replay_notes(replay, users[0]);
-    yp_scope_free(&replay->scope);
-    return !replay->failed;
-}
-
-bool
-yp_replay(struct yp_run *run, const struct yp_selection *selection,
-          const struct yp_reporter *reporter, void *user, struct yp_error *error)
-{
-    struct yp_replay replay = {.run = run, .reporter = reporter, .error = error};
-    return run_replay(&replay, selection, &user, 1);
 }
 
 bool
@@ -212,9 +197,19 @@ yp_replay_parallel(struct yp_run *run, const struct yp_selection *selection,
 {
     if (workers < 1 || workers > YP_MAX_WORKERS)
         return yp_read_error(error, "a replay takes 1 to %d workers", YP_MAX_WORKERS);
-    struct yp_replay replay = {
-        .run = run, .reporter = reporter, .drops_idle = true, .error = error};
-    return run_replay(&replay, selection, users, workers);
+    if (!selection) selection = &everything;
+    struct yp_replay replay = {run, reporter, .progress = selection->progress, .error = error};
+    bool selected = yp_scope_init(&replay.scope, &run->info, selection, error);
+    if (selected) replay_all(&replay, users, workers);
+    yp_scope_free(&replay.scope);
+    return selected && !replay.failed;
+}
+
+bool
+yp_replay(struct yp_run *run, const struct yp_selection *selection,
+          const struct yp_reporter *reporter, void *user, struct yp_error *error)
+{
+    return yp_replay_parallel(run, selection, reporter, &user, 1, error);
 }
 
 size_t
@@ -234,7 +229,7 @@ yp_segment_end(struct yp_run *run, struct yp_segment *segment)
     struct yp_replay replay = {.run = run, .reporter = &(struct yp_reporter){0}, .error = &error};
     struct yp_info sizes = {.method_count = run->methods.count, .thread_count = run->threads.count};
     struct yp_worker worker = {0};
-    if (yp_scope_init(&replay.scope, &sizes, &(struct yp_selection){0}, &error) &&
+    if (yp_scope_init(&replay.scope, &sizes, &everything, &error) &&
         init_worker(&worker, &replay, 0, NULL)) {
         replay_segment(&worker, segment);
         leave_file(&worker);

@@ -68,7 +68,6 @@ struct yp_replay {
     struct yp_run *run;
     const struct yp_reporter *reporter;
     struct yp_scope scope;
-    bool drops_idle; /* fibers, to bound its memory */
     void (*progress)(double done);
     uint64_t size;
     atomic_uint_least64_t size_done;
@@ -82,7 +81,7 @@ struct yp_worker {
     struct yp_slot *slot, *slot_limit;
     struct yp_fiber *fiber;
     bool stepwise;         /* time is handed over instruction by instruction */
-    bool skims_executions; /* it is only for them that it is */
+    bool skims_executions; /* and only `executions` needs that */
     uint16_t last_opcode;
 
     /* The interval that the last timed event began, until it has been added to `owed_ns`. */

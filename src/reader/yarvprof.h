@@ -222,7 +222,8 @@ struct yp_reporter {
     /* The cursor has moved to another fiber. If stack[0].user is NULL, its stack is still empty. */
     void (*context)(const struct yp_cursor *cursor);
     /* `top` was pushed. Unless `called`, it was found on the stack, where the recording, the
-     * selection or this worker's share begins. Every enter gets its exit, in the same fiber. */
+     * selection or this worker's share begins. Every enter gets its exit, in the same fiber. Among
+     * tens of thousands of fibers, an idle one's frames can be exited, and found again later. */
     void (*enter)(const struct yp_cursor *cursor, bool called);
     /* `top` is about to be popped. */
     void (*exit)(const struct yp_cursor *cursor);
@@ -260,8 +261,7 @@ YP_API bool yp_replay(struct yp_run *run, const struct yp_selection *selection,
 YP_API size_t yp_replay_workers(const struct yp_run *run);
 
 /* Cuts the order of yp_replay into consecutive shares, and replays share i with users[i], all at
- * once. So merging the states from first to last keeps the order in which things first happened.
- * To bound its memory, it can exit the frames of a long-idle fiber and find them again later. */
+ * once. So merging the states from first to last keeps the order in which things first happened. */
 YP_API bool yp_replay_parallel(struct yp_run *run, const struct yp_selection *selection,
                                const struct yp_reporter *reporter, void *const *users,
                                size_t workers, struct yp_error *error);
