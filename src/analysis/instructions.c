@@ -176,7 +176,7 @@ yp_instruction_table(struct yp_run *run, const struct yp_instruction_query *quer
     /* A second worker would not know what each thread ran last in the first one's share. */
     size_t workers = query->pairs ? 1 : yp_replay_workers(run);
     size_t opcodes = info->opcode_count, cells = query->pairs ? opcodes * opcodes : opcodes;
-    struct tally tallies[YP_MAX_WORKERS] = {0};
+    struct tally *tallies = yp_alloc(workers, sizeof *tallies);
     void *users[YP_MAX_WORKERS];
     for (size_t i = 0; i < workers; i++) {
         tallies[i] = (struct tally){query, opcodes, yp_alloc(cells, sizeof(struct total)),
@@ -190,5 +190,6 @@ yp_instruction_table(struct yp_run *run, const struct yp_instruction_query *quer
         free(tallies[i].totals);
         free(tallies[i].distributions);
     }
+    free(tallies);
     return ok;
 }

@@ -19,7 +19,8 @@ static bool
 refuse(struct yp_dump *dump, const char *problem)
 {
     dump->failed = true;
-    return yp_read_error(&dump->error, "%s:%" PRIu64 ": %s", dump->path, dump->line, problem);
+    yp_read_error(&dump->error, "%s:%" PRIu64 ": %s", dump->path, dump->line, problem);
+    return false;
 }
 
 /* Drops what editors and spreadsheets put around a field. */

@@ -126,7 +126,8 @@ end_fiber(struct yp_worker *worker, struct yp_fiber *fiber)
 static void
 end_thread(struct yp_worker *worker, struct yp_worker_thread *thread)
 {
-    while (thread->fibers) end_fiber(worker, thread->fibers);
+    struct yp_fiber *fiber, *next;
+    DL_FOREACH_SAFE(thread->fibers, fiber, next) end_fiber(worker, fiber);
     const struct yp_reporter *reporter = worker->replay->reporter;
     if (thread->seen && reporter->thread_end) {
         struct yp_cursor *cursor = &worker->cursor;

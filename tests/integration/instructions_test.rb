@@ -70,7 +70,7 @@ class InstructionsTest < IntegrationTest
       %w[--by pair] => (body + [body.first]).each_cons(2).map { _1.join(" -> ") }.tally
     }.each do |options, each_round|
       before, after = [2, rounds + 2].map { counts("Subject.spin(#{_1})", *options) }
-      growth = after.to_h { |name, count| [name, count - before[name]] }.reject { _2.zero? }
+      growth = after.to_h { |name, count| [name, count - before[name]] }.reject { |_, n| n.zero? }
       assert_equal each_round.transform_values { _1 * rounds }, growth
     end
   end

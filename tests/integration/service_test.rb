@@ -14,7 +14,8 @@ class ServiceTest < IntegrationTest
   end
 
   def compile(*args)
-    env = { "PKG_CONFIG_PATH" => "#{@libraries}/pkgconfig", "PKG_CONFIG_SYSROOT_DIR" => path("root") }
+    env = { "PKG_CONFIG_PATH" => "#{@libraries}/pkgconfig",
+            "PKG_CONFIG_SYSROOT_DIR" => path("root") }
     flags = run_command!("pkg-config", "--cflags", "--libs", "yarvprof", env: env).shellsplit
     run_command!("cc", "-Wall", "-Wextra", "-Werror", *args, *flags, "-Wl,-rpath,#{@libraries}")
   end
