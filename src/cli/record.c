@@ -1,0 +1,107 @@
+#include <errno.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli/message.h"
+#include "cli/recorder_options.h"
+#include "output/units.h"
+#include "recorder/target.h"
+
+/* As shells report them. */
+enum { CANNOT_RUN = 126, NOT_FOUND = 127, SIGNALLED = 128 };
+
+static volatile sig_atomic_t child;
+
+static void
+forward(int signal, siginfo_t *info, void *context)
+{
+    (void)context;
+    /* The terminal has already sent its signals to the whole group. */
+    if (info->si_code != SI_KERNEL) kill(child, signal);
+}
+
+static int
+run(char **command)
+{
+    static const int forwarded[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &before);
+    child = fork();
+    if (child < 0) yp_fail("cannot start %s: %s", command[0], strerror(errno));
+    if (child == 0) {
+        sigprocmask(SIG_SETMASK, &before, NULL);
+        execvp(command[0], command);
+        int error = errno;
+        yp_warn("cannot run %s: %s", command[0], strerror(error));
+        _exit(error == ENOENT ? NOT_FOUND : CANNOT_RUN);
+    }
+    struct sigaction action = {.sa_sigaction = forward, .sa_flags = SA_SIGINFO | SA_RESTART};
+    for (size_t i = 0; i < sizeof forwarded / sizeof *forwarded; i++)
+        sigaction(forwarded[i], &action, NULL);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+
+    int status = 0;
+    if (waitpid(child, &status, 0) < 0) yp_fail("lost %s: %s", command[0], strerror(errno));
+    return WIFSIGNALED(status) ? SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+/* The run begins here and not in the first Ruby, so that it holds all that a script starts. */
+static void
+begin_run(struct yp_target *target)
+{
+    const char *output = yp_recorder_flags.output ? yp_recorder_flags.output : YP_DEFAULT_FILE;
+    struct yp_problem problem;
+    if (!yp_target_init(target, output, &problem)) yp_fail("%s", problem.text);
+
+    char directory[PATH_MAX];
+    memcpy(directory, target->path, sizeof directory);
+    if (access(dirname(directory), W_OK | X_OK) != 0)
+        yp_fail("cannot create %s: %s", target->path, strerror(errno));
+    if (!yp_target_clear(target, &problem)) yp_fail("%s", problem.text);
+    setenv("YARV_PROF", target->path, 1);
+    yp_target_export(target, target->path);
+}
+
+static int
+record(int count, char **command)
+{
+    if (count == 0) yp_fail_usage("give the command to record, such as: -- ruby app.rb");
+    for (size_t i = 0; i < YP_SETTING_COUNT; i++) {
+        const char *value = yp_recorder_flags.given[i];
+        if (value) setenv(yp_setting_table[i].variable, value, 1);
+    }
+    struct yp_problem problem;
+    if (!yp_settings_read_environment(&yp_recorder_flags.settings, &problem))
+        yp_fail_usage("%s", problem.text);
+    yp_recorder_flags_check();
+
+    struct yp_target target;
+    begin_run(&target);
+    int status = run(command);
+    uint64_t size = yp_target_size(&target);
+    if (size)
+        yp_note("wrote %s (%s)", target.path, yp_human_bytes((double)size).text);
+    else if (!yp_recorder_flags.settings.control && status != NOT_FOUND && status != CANNOT_RUN)
+        yp_warn("no patched Ruby ran, so nothing was recorded: build one with `yarv-prof "
+                "build-ruby`, and put it first in PATH");
+    return status;
+}
+
+const struct yp_command yp_record_command = {
+    .name = "record",
+    .summary = "run a command, and record every patched Ruby in it",
+    .usage = "[OPTIONS] [--] COMMAND...",
+    .description =
+        "The exit status is the command's. The last run's files are moved to FILE.old.\n",
+    .examples = "yarv-prof record -- ruby app.rb\n"
+                "yarv-prof record --mode calls --allocations -o test.dat -- bundle exec rake test\n"
+                "yarv-prof record --mode sample --keep-last 30s -- bin/rails server\n",
+    .make_options = yp_recorder_options,
+    .stops_at_operand = true,
+    .run = record,
+};

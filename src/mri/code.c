@@ -1,0 +1,197 @@
+#include "mri/code.h"
+
+#include <sys/stat.h>
+
+#include "insns.inc"
+#include "insns_info.inc"
+
+#include "mri/operands.h"
+#include "recorder/clock.h"
+
+enum {
+    OPCODES = VM_INSTRUCTION_SIZE / 2,
+    /* Generated code can be huge, and must still fit a record. */
+    MAX_WORDS_WITH_OPERANDS = 100000,
+    MAX_WORDS = 1000000,
+    MAX_OPERANDS = 100,
+};
+_Static_assert((int)OPCODES <= (int)YP_OPCODE_LIMIT, "every opcode needs a tag");
+
+struct yp_code {
+    struct ccan_list_node node;
+    struct rb_iseq_constant_body *body;
+    uint32_t frame;
+    uint32_t instructions;
+    bool twinned;
+    uint64_t counters[]; /* one for each word, when counting */
+};
+
+const void *const *yp_twins[YP_TWINS];
+uint8_t yp_widths[YP_OPCODE_LIMIT];
+
+static CCAN_LIST_HEAD(adopted);
+static struct yp_channel *counts_channel;
+
+void
+yp_code_init(void)
+{
+    for (VALUE opcode = 0; opcode < OPCODES; opcode++)
+        yp_widths[opcode] = (uint8_t)insn_len(opcode);
+}
+
+void
+yp_code_write_opcodes(struct yp_channel *channel)
+{
+    struct yp_notes *note = yp_note_begin(channel, YP_RECORD_OPCODES);
+    yp_note_uint(note, OPCODES);
+    for (VALUE opcode = 0; opcode < OPCODES; opcode++) {
+        yp_note_cstr(note, insn_name(opcode));
+        yp_note_uint(note, yp_widths[opcode]);
+    }
+    yp_note_end(note);
+}
+
+/* Counts trace_ instructions too, from OPCODES up. */
+static int
+opcode_at(const struct rb_iseq_constant_body *body, unsigned position)
+{
+    return rb_vm_insn_addr2opcode((const void *)body->iseq_encoded[position]);
+}
+
+static unsigned
+after(const struct rb_iseq_constant_body *body, unsigned position)
+{
+    return position + yp_widths[opcode_at(body, position) % OPCODES];
+}
+
+static void
+redirect(const struct rb_iseq_constant_body *body, const void *const *addresses)
+{
+    for (unsigned at = 0; at < body->iseq_size;) {
+        int opcode = opcode_at(body, at);
+        body->iseq_encoded[at] = (VALUE)addresses[opcode];
+        at += yp_widths[opcode % OPCODES];
+    }
+}
+
+static void
+describe(struct yp_channel *channel, const rb_iseq_t *iseq, const struct yp_code *code)
+{
+    const struct rb_iseq_constant_body *body = code->body;
+    VALUE real_path = rb_iseq_realpath(iseq);
+    struct yp_text name = {.size = 0};
+    yp_text_string(&name, real_path);
+    yp_text_bytes(&name, "", 1);
+    struct stat file;
+    if (name.size == sizeof name.bytes || name.bytes[0] != '/' || stat(name.bytes, &file) != 0) {
+        file = (struct stat){0};
+        real_path = Qnil;
+    }
+
+    int line = body->location.first_lineno;
+    struct yp_notes *note = yp_note_begin(channel, YP_RECORD_CODE);
+    yp_note_uint(note, body->yarv_prof.id);
+    yp_note_string(note, rb_iseq_path(iseq));
+    yp_note_string(note, real_path);
+    yp_note_uint(note, (uint64_t)file.st_size);
+    yp_note_uint(note, yp_timespec_ns(file.st_mtim));
+    yp_note_int(note, line);
+    yp_note_int(note, body->location.code_location.end_pos.lineno);
+    yp_note_uint(note, code->instructions);
+    for (unsigned i = 0, at = 0; i < code->instructions; i++) {
+        int opcode = opcode_at(body, at) % OPCODES;
+        int previous = line;
+        line = (int)rb_iseq_line_no(iseq, at);
+        name.size = 0;
+        if (body->iseq_size <= MAX_WORDS_WITH_OPERANDS)
+            yp_operands_describe(&name, iseq, at, opcode);
+        yp_note_u8(note, (uint8_t)opcode);
+        yp_note_int(note, (int64_t)line - previous);
+        yp_note_str(note, name.bytes, name.size < MAX_OPERANDS ? name.size : MAX_OPERANDS);
+        at += yp_widths[opcode];
+    }
+    yp_note_end(note);
+}
+
+uint32_t
+yp_code_adopt(struct yp_session *session, const rb_iseq_t *iseq, uint32_t frame)
+{
+    struct rb_iseq_constant_body *body = ISEQ_BODY(iseq);
+    if (body->yarv_prof.id) return body->yarv_prof.id;
+
+    bool counting = session->settings.mode == YP_MODE_COUNT;
+    struct yp_code *code =
+        calloc(1, sizeof *code + (counting ? body->iseq_size : 0) * sizeof(uint64_t));
+    if (!code || (counting && body->iseq_size > MAX_WORDS)) {
+        free(code);
+        return 0;
+    }
+    code->body = body;
+    code->frame = frame;
+    code->twinned = counting || session->settings.mode == YP_MODE_TRACE;
+    for (unsigned at = 0; at < body->iseq_size && body->iseq_size <= MAX_WORDS;
+         at = after(body, at))
+        code->instructions++;
+    ccan_list_add(&adopted, &code->node);
+    counts_channel = counting ? session->channel : NULL;
+
+    body->yarv_prof = (struct yp_body){
+        .id = ++session->codes,
+        .counters = (uintptr_t)code->counters - (uintptr_t)body->iseq_encoded,
+        .code = code,
+    };
+    describe(session->channel, iseq, code);
+    if (code->twinned) redirect(body, yp_twins[counting ? YP_TWIN_COUNT : YP_TWIN_TRACE]);
+    return body->yarv_prof.id;
+}
+
+static void
+write_counts(struct yp_code *code)
+{
+    const struct rb_iseq_constant_body *body = code->body;
+    unsigned first = 0;
+    while (counts_channel && first < body->iseq_size && !code->counters[first]) first++;
+    if (!counts_channel || first == body->iseq_size) return;
+
+    struct yp_notes *note = yp_note_begin(counts_channel, YP_RECORD_COUNTS);
+    yp_note_uint(note, code->frame);
+    yp_note_uint(note, 0);
+    yp_note_uint(note, code->instructions);
+    for (unsigned at = 0; at < body->iseq_size; at = after(body, at)) {
+        yp_note_uint(note, code->counters[at]);
+        code->counters[at] = 0;
+    }
+    yp_note_end(note);
+}
+
+void
+yp_code_write_counts(void)
+{
+    struct yp_code *code = NULL;
+    ccan_list_for_each (&adopted, code, node) write_counts(code);
+}
+
+void
+yp_code_disown(void)
+{
+    counts_channel = NULL;
+}
+
+void
+yp_on_code_free(struct yp_code *code)
+{
+    write_counts(code);
+    ccan_list_del(&code->node);
+    code->body->yarv_prof = (struct yp_body){0};
+    free(code);
+}
+
+void
+yp_code_forget_all(void)
+{
+    for (struct yp_code *code = NULL; (code = ccan_list_top(&adopted, struct yp_code, node));) {
+        if (code->twinned) redirect(code->body, rb_vm_get_insns_address_table());
+        yp_on_code_free(code);
+    }
+    counts_channel = NULL;
+}

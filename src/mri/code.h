@@ -1,0 +1,24 @@
+/* An iseq's part in a recording. On first use it is described, and pointed at the twins if the mode
+ * needs them; so starting walks no heap, and stopping touches only what ran. All of this needs the
+ * VM lock. */
+#ifndef YP_MRI_CODE_H
+#define YP_MRI_CODE_H
+
+#include "mri/session.h"
+
+/* Each opcode's width in words. */
+extern uint8_t yp_widths[YP_OPCODE_LIMIT];
+
+void yp_code_init(void);
+void yp_code_write_opcodes(struct yp_channel *channel);
+
+/* Returns the iseq's id, or 0 on failure. Its counts are written under `frame`. */
+uint32_t yp_code_adopt(struct yp_session *session, const rb_iseq_t *iseq, uint32_t frame);
+
+/* Writes what has been counted since the last time. */
+void yp_code_write_counts(void);
+/* In a forked child: the counts so far are the parent's to write. */
+void yp_code_disown(void);
+void yp_code_forget_all(void);
+
+#endif

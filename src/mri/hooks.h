@@ -1,0 +1,142 @@
+/* Everything that the patches put into MRI's own files, but for the VM loop's twins.h.
+ * vm_core.h includes this. With OPT_YARV_PROF at 0, every macro here is empty. */
+#ifndef YP_MRI_HOOKS_H
+#define YP_MRI_HOOKS_H
+
+#if OPT_YARV_PROF
+
+struct rb_execution_context_struct;
+struct rb_control_frame_struct;
+struct rb_thread_struct;
+
+typedef void yp_frame_probe(struct rb_execution_context_struct *ec,
+                            const struct rb_control_frame_struct *cfp);
+
+/* Of a fiber. The first four are set only while it is a recorded thread's current fiber. */
+struct yp_context {
+    yp_frame_probe *enter, *leave;
+    struct yp_ring *ring;
+    struct yp_stream *stream;
+    /* What a reader believes: the top frame and its pc. An event that disagrees corrects them. */
+    const struct rb_control_frame_struct *top;
+    const VALUE *pc;
+    uint64_t segment; /* the last that was given this stack */
+    uint64_t id;
+};
+
+/* What the sampler's timer saw a thread doing. The pointers may be stale. */
+struct yp_sighting {
+    uint64_t ns;
+    const struct rb_control_frame_struct *cfp;
+    const void *iseq;
+    const VALUE *pc, *caller_pc;
+    VALUE method;
+};
+
+struct yp_thread {
+    uint64_t session; /* the rest holds only for this one */
+    uint64_t id;
+    uint64_t suspended_ns, ready_ns, resumed_ns;
+    uint64_t running_ns, waiting_ns, gvl_ns; /* spent, but not yet written */
+    struct yp_sighting sighting;
+    bool described, ended;
+};
+
+/* Of an iseq's body, from its first use in a recording to the end of that. */
+struct yp_body {
+    uint32_t id;
+    uintptr_t counters; /* added to a pc, gives that instruction's counter */
+    struct yp_code *code;
+};
+
+enum yp_gc_phase {
+    YP_PHASE_WAIT,
+    YP_PHASE_ROOTS,
+    YP_PHASE_MARK,
+    YP_PHASE_WEAK,
+    YP_PHASE_SWEEP,
+    YP_PHASE_COMPACT,
+};
+
+extern bool yp_recording, yp_jit_held, yp_gc_watched, yp_allocations_watched;
+
+/* For each type of object, how many more to sweep before one is timed. */
+extern uint32_t yp_sweep_countdown[RUBY_T_MASK + 1];
+extern uint64_t yp_sweep_timed_since;
+
+void yp_on_boot(void);
+void yp_on_process_end(void);
+void yp_on_process_resume(void);
+bool yp_owns_descriptor(int fd);
+
+void yp_on_gvl(rb_event_flag_t event, struct rb_thread_struct *th);
+void yp_on_interrupt(struct rb_thread_struct *th, bool postponed_job);
+void yp_on_fiber_switch(struct rb_thread_struct *th, struct rb_execution_context_struct *next,
+                        bool finished);
+void yp_on_thread_end(struct rb_thread_struct *th);
+void yp_on_code_free(struct yp_code *code);
+
+void yp_on_allocation(struct rb_execution_context_struct *ec, VALUE object);
+void yp_on_gc_enter(bool begins);
+void yp_on_gc_start(unsigned reason, bool major, size_t malloc_bytes);
+void yp_on_gc_phase(enum yp_gc_phase phase);
+void yp_on_gc_roots(const char *kind);
+void yp_on_gc_swept(void);
+void yp_on_gc_exit(size_t live_slots, size_t pages, size_t pages_freed);
+void yp_on_gc_finalizers(bool begins);
+void yp_on_free_begin(VALUE object);
+void yp_on_free_end(void);
+
+#define YP_IF_ENABLED(...) __VA_ARGS__
+#else
+#define YP_IF_ENABLED(...)
+#endif
+
+#define YP_WHEN(condition, call)                                                                   \
+    YP_IF_ENABLED(do {                                                                             \
+        if (RB_UNLIKELY(condition)) call;                                                          \
+    } while (0))
+
+/* Each goes last in its struct, so no other member moves. */
+#define YARV_PROF_BODY_MEMBER YP_IF_ENABLED(struct yp_body yarv_prof;)
+#define YARV_PROF_EC_MEMBER YP_IF_ENABLED(struct yp_context yarv_prof;)
+#define YARV_PROF_THREAD_MEMBER YP_IF_ENABLED(struct yp_thread yarv_prof;)
+#define YARV_PROF_RACTOR_MEMBER YP_IF_ENABLED(struct yp_stream *yarv_prof;)
+
+#define YARV_PROF_BOOT() YP_IF_ENABLED(yp_on_boot())
+#define YARV_PROF_PROCESS_END() YP_IF_ENABLED(yp_on_process_end())
+#define YARV_PROF_PROCESS_RESUME() YP_IF_ENABLED(yp_on_process_resume())
+#define YARV_PROF_RESERVE_FD(fd) YP_WHEN(yp_owns_descriptor(fd), return 1)
+
+#define YARV_PROF_ENTER(ec, cfp) YP_WHEN((ec)->yarv_prof.enter, (ec)->yarv_prof.enter(ec, cfp))
+#define YARV_PROF_LEAVE(ec, cfp) YP_WHEN((ec)->yarv_prof.leave, (ec)->yarv_prof.leave(ec, cfp))
+#define YARV_PROF_NEW_STACK(ec) YP_IF_ENABLED((ec)->yarv_prof = (struct yp_context){0})
+#define YARV_PROF_HOLD_JIT() YP_WHEN(yp_jit_held, return NULL)
+#define YARV_PROF_ISEQ_FREE(body)                                                                  \
+    YP_WHEN((body)->yarv_prof.code, yp_on_code_free((body)->yarv_prof.code))
+
+#define YARV_PROF_GVL(event, th) YP_WHEN(yp_recording, yp_on_gvl(event, th))
+#define YARV_PROF_INTERRUPT(th, postponed_job)                                                     \
+    YP_WHEN(yp_recording || (postponed_job), yp_on_interrupt(th, postponed_job))
+#define YARV_PROF_FIBER_SWITCH(th, next, finished)                                                 \
+    YP_WHEN(yp_recording, yp_on_fiber_switch(th, next, finished))
+#define YARV_PROF_CONTINUATION(th) YARV_PROF_FIBER_SWITCH(th, (th)->ec, false)
+#define YARV_PROF_THREAD_END(th) YP_WHEN(yp_recording, yp_on_thread_end(th))
+
+#define YARV_PROF_ALLOCATION(ractor, object)                                                       \
+    YP_WHEN(yp_allocations_watched, yp_on_allocation((ractor)->threads.running_ec, object))
+#define YARV_PROF_GC_ENTER(collects, begins)                                                       \
+    YP_WHEN(yp_gc_watched && (collects), yp_on_gc_enter(begins))
+#define YARV_PROF_GC_START(reason, major, malloc_bytes)                                            \
+    YP_WHEN(yp_gc_watched, yp_on_gc_start(reason, major, malloc_bytes))
+#define YARV_PROF_GC_PHASE(phase) YP_WHEN(yp_gc_watched, yp_on_gc_phase(phase))
+#define YARV_PROF_GC_ROOTS(kind) YP_WHEN(yp_gc_watched, yp_on_gc_roots(kind))
+#define YARV_PROF_GC_SWEPT() YP_WHEN(yp_gc_watched, yp_on_gc_swept())
+#define YARV_PROF_GC_EXIT(live_slots, pages, pages_freed)                                          \
+    YP_WHEN(yp_gc_watched, yp_on_gc_exit(live_slots, pages, pages_freed))
+#define YARV_PROF_GC_FINALIZERS(begins) YP_WHEN(yp_gc_watched, yp_on_gc_finalizers(begins))
+#define YARV_PROF_FREE_BEGIN(object)                                                               \
+    YP_WHEN(yp_gc_watched && !yp_sweep_countdown[BUILTIN_TYPE(object)]--, yp_on_free_begin(object))
+#define YARV_PROF_FREE_END() YP_WHEN(yp_sweep_timed_since, yp_on_free_end())
+
+#endif

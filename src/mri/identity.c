@@ -1,0 +1,91 @@
+#include "mri/identity.h"
+
+#include "mri/code.h"
+
+uint32_t yp_class_epoch;
+
+/* Descriptions hold the VM lock without joining a barrier: no GC or stop may come within a probe.
+ */
+
+static uint32_t
+next_id(struct yp_session *session, uint32_t *last)
+{
+    if (*last < YP_MAX_ID) return ++*last;
+    yp_channel_fail(session->channel, YP_END_EXHAUSTED);
+    return 0;
+}
+
+YP_SLOW_PATH uint32_t
+describe_frame(struct yp_stream *stream, VALUE magic, const rb_iseq_t *iseq,
+               const rb_callable_method_entry_t *method)
+{
+    static struct yp_frame_name frame;
+    struct yp_session *session = stream->session;
+    unsigned level = 0;
+    RB_VM_LOCK_ENTER_LEV_NB(&level);
+    uint32_t id = next_id(session, &session->frames);
+    uint32_t code = id && iseq ? yp_code_adopt(session, iseq, id) : 0;
+    if (iseq && !code) {
+        yp_channel_fail(session->channel, YP_END_EXHAUSTED);
+        id = 0;
+    }
+    if (id) {
+        yp_name_frame(&frame, magic, iseq, method);
+        struct yp_notes *note = yp_note_begin(session->channel, YP_RECORD_FRAME);
+        yp_note_uint(note, id);
+        yp_note_uint(note, frame.kind);
+        yp_note_uint(note, code);
+        yp_note_str(note, frame.name.bytes, frame.name.size);
+        yp_note_str(note, frame.owner.bytes, frame.owner.size);
+        yp_note_end(note);
+        yp_ids_add(&stream->ids, yp_frame_key(magic, iseq, method), id);
+    }
+    RB_VM_LOCK_LEAVE_LEV(&level);
+    return id;
+}
+
+static uint32_t
+frame_id(struct yp_stream *stream, VALUE magic, const rb_iseq_t *iseq,
+         const rb_callable_method_entry_t *method)
+{
+    uint32_t id = yp_ids_slot(&stream->ids, yp_frame_key(magic, iseq, method))->id;
+    return id ? id : describe_frame(stream, magic, iseq, method);
+}
+
+uint32_t
+yp_frame_id(struct yp_stream *stream, const rb_control_frame_t *cfp)
+{
+    if (VM_FRAME_TYPE(cfp) == VM_FRAME_MAGIC_DUMMY) return 0;
+    return frame_id(stream, VM_FRAME_TYPE(cfp), yp_frame_iseq(cfp), rb_vm_frame_method_entry(cfp));
+}
+
+uint32_t
+yp_c_function_id(struct yp_stream *stream, const rb_callable_method_entry_t *method)
+{
+    return frame_id(stream, VM_FRAME_MAGIC_CFUNC, NULL, method);
+}
+
+uint32_t
+yp_class_id(struct yp_stream *stream, VALUE object, size_t slot_size)
+{
+    struct yp_key key = yp_class_key(object, slot_size);
+    uint32_t id = yp_ids_slot(&stream->ids, key)->id;
+    if (id) return id;
+
+    struct yp_session *session = stream->session;
+    unsigned level = 0;
+    RB_VM_LOCK_ENTER_LEV_NB(&level);
+    id = next_id(session, &session->classes);
+    if (id) {
+        struct yp_text name;
+        yp_name_class_of(&name, object);
+        struct yp_notes *note = yp_note_begin(session->channel, YP_RECORD_CLASS);
+        yp_note_uint(note, id);
+        yp_note_uint(note, slot_size);
+        yp_note_str(note, name.bytes, name.size);
+        yp_note_end(note);
+        yp_ids_add(&stream->ids, key, id);
+    }
+    RB_VM_LOCK_LEAVE_LEV(&level);
+    return id;
+}

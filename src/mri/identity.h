@@ -1,0 +1,45 @@
+/* The ids of frames and classes: the keys that tell them apart, and their first description. */
+#ifndef YP_MRI_IDENTITY_H
+#define YP_MRI_IDENTITY_H
+
+#include "mri/names.h"
+#include "mri/stream.h"
+
+/* Goes up whenever a class may have been freed or moved, which leaves its address to another. */
+extern uint32_t yp_class_epoch;
+
+/* Built from serial numbers, which unlike addresses are not used twice. The owner's address is
+ * there only to part methods that share a definition, as module_function makes them. */
+YP_INLINE struct yp_key
+yp_frame_key(VALUE magic, const rb_iseq_t *iseq, const rb_callable_method_entry_t *method)
+{
+    uint64_t code = iseq ? ISEQ_BODY(iseq)->yarv_prof.id : 0;
+    uint64_t kind = magic >> 16 & 0xff;
+    if (!method) return (struct yp_key){kind << 56 | code << 32, 0};
+    return (struct yp_key){kind << 56 | code << 32 | (uint32_t)method->def->method_serial,
+                           (uint32_t)(method->owner >> 3)};
+}
+
+YP_INLINE struct yp_key
+yp_class_key(VALUE object, size_t slot_size)
+{
+    VALUE visible = yp_visible_class(object);
+    VALUE type = RB_BUILTIN_TYPE(object);
+    if (!visible) visible = type == T_IMEMO ? type | (VALUE)imemo_type(object) << 8 : type;
+    return (struct yp_key){visible, yp_class_epoch << 10 | (uint32_t)slot_size >> 3};
+}
+
+YP_INLINE const rb_iseq_t *
+yp_frame_iseq(const rb_control_frame_t *cfp)
+{
+    bool c = cfp->ep[VM_ENV_DATA_INDEX_FLAGS] & VM_FRAME_FLAG_CFRAME;
+    return c || VM_FRAME_TYPE(cfp) == VM_FRAME_MAGIC_DUMMY ? NULL : cfp->iseq;
+}
+
+/* These describe what is new, so the stream must be paused. They return 0 for a frame of the VM's
+ * own, and when the recording has failed. */
+uint32_t yp_frame_id(struct yp_stream *stream, const rb_control_frame_t *cfp);
+uint32_t yp_c_function_id(struct yp_stream *stream, const rb_callable_method_entry_t *method);
+uint32_t yp_class_id(struct yp_stream *stream, VALUE object, size_t slot_size);
+
+#endif

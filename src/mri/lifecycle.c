@@ -1,0 +1,117 @@
+/* The process's life: boot, safe points, fork, exec and exit. */
+#include "mri/code.h"
+#include "mri/module.h"
+#include "mri/names.h"
+#include "mri/remote.h"
+#include "mri/sampler.h"
+#include "mri/threads.h"
+#include "recorder/clock.h"
+#include "recorder/control.h"
+
+/* A recording that a fork, an exec or a daemon has cut short, to go on in a file of its own. */
+static struct {
+    bool wanted;
+    struct yp_settings settings;
+    struct yp_target target;
+} sequel;
+
+static void
+plan_sequel(void)
+{
+    if (!yp_session) return;
+    sequel.wanted = true;
+    sequel.settings = yp_session->settings;
+    sequel.target = yp_session->target;
+}
+
+/* Also runs when native code forks, where nothing would ever empty the child's ring. */
+static void
+orphan(void)
+{
+    plan_sequel();
+    yp_session_orphan();
+    yp_remote_orphan();
+}
+
+void
+yp_on_process_end(void)
+{
+    plan_sequel();
+    yp_remote_suspend();
+    yp_session_stop();
+}
+
+void
+yp_on_process_resume(void)
+{
+    int saved_errno = errno;
+    struct yp_problem problem;
+    yp_session_bury_orphan();
+    if (sequel.wanted &&
+        !yp_session_start(&sequel.settings, &sequel.target, YP_CLAIM_JOIN, &problem))
+        yp_problem_print(&problem, "not recording this process");
+    sequel.wanted = false;
+    yp_remote_resume();
+    errno = saved_errno;
+}
+
+bool
+yp_owns_descriptor(int fd)
+{
+    return fd >= 0 && (yp_control_owns(fd) || yp_writer_owns(fd));
+}
+
+void
+yp_on_interrupt(rb_thread_t *th, bool postponed_job)
+{
+    int saved_errno = errno;
+    if (th->ec->yarv_prof.stream && yp_session->sampler) {
+        yp_thread_settle(th, yp_clock_ns());
+        yp_sampler_collect(th);
+    }
+    if (postponed_job && yp_session && yp_session->channel->failure) yp_session_stop();
+    if (postponed_job) yp_remote_serve();
+    errno = saved_errno;
+}
+
+static bool
+start_from_environment(const char *setting, struct yp_problem *problem)
+{
+    struct yp_settings settings = yp_default_settings;
+    if (!yp_settings_read_environment(&settings, problem) || !yp_settings_check(&settings, problem))
+        return false;
+    if (!*setting && !settings.control) return true;
+
+    struct yp_target target;
+    bool child = yp_target_inherit(&target, setting);
+    bool named = *setting && strcmp(setting, "1") != 0;
+    if (!child && !yp_target_init(&target, named ? setting : YP_DEFAULT_FILE, problem))
+        return false;
+    if (settings.control ? !yp_remote_enable(&settings, &target, problem)
+                         : !yp_session_start(&settings, &target,
+                                             child ? YP_CLAIM_JOIN : YP_CLAIM_REPLACE, problem))
+        return false;
+    if (!child) yp_target_export(&target, setting);
+    if (settings.control == YP_CONTROL_WAIT) yp_remote_wait_for_start();
+    return true;
+}
+
+void
+yp_on_boot(void)
+{
+    static bool booted;
+    if (booted) return;
+    booted = true;
+    yp_code_init();
+    yp_names_init();
+    yp_module_define();
+    pthread_atfork(NULL, NULL, orphan);
+
+    /* secure_getenv finds nothing in a setuid program. */
+    const char *setting = secure_getenv("YARV_PROF");
+    const char *control = secure_getenv("YARV_PROF_CONTROL");
+    if (!setting) setting = "";
+    if (strcmp(setting, "0") == 0 || (!*setting && !(control && *control))) return;
+    struct yp_problem problem;
+    if (!start_from_environment(setting, &problem)) yp_problem_print(&problem, "not recording");
+}

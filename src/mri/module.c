@@ -1,0 +1,232 @@
+#include "mri/module.h"
+
+#include "mri/collector.h"
+#include "mri/remote.h"
+#include "mri/text.h"
+#include "recorder/clock.h"
+
+static VALUE error_class;
+
+struct request {
+    struct yp_settings settings;
+    VALUE out;
+};
+
+static void
+require_that(bool condition, VALUE error, const struct yp_problem *problem)
+{
+    if (!condition) rb_raise(error, "%s", problem->text);
+}
+
+static VALUE
+path_value(const char *path)
+{
+    return rb_filesystem_str_new_cstr(path);
+}
+
+/* The gem passed these to DTrace: "-x bufsize=20m". */
+static void
+apply_flags(struct yp_settings *settings, VALUE flags)
+{
+    struct yp_problem problem;
+    VALUE copy = rb_str_new_cstr(StringValueCStr(flags));
+    char *rest = NULL;
+    for (char *word = strtok_r(RSTRING_PTR(copy), " \t\n", &rest); word;
+         word = strtok_r(NULL, " \t\n", &rest)) {
+        bool known = strncmp(word, "-x", 2) == 0;
+        char *assignment = known && word[2] ? word + 2 : strtok_r(NULL, " \t\n", &rest);
+        if (!known || !assignment)
+            rb_raise(rb_eArgError, "opt is %+" PRIsVALUE ", but must be like \"-x bufsize=20m\"",
+                     flags);
+        require_that(yp_settings_assign(settings, assignment, &problem), rb_eArgError, &problem);
+    }
+    RB_GC_GUARD(copy);
+}
+
+static int
+apply_keyword(VALUE key, VALUE value, VALUE argument)
+{
+    struct request *request = (struct request *)argument;
+    struct yp_problem problem;
+    key = rb_obj_as_string(key);
+    const char *name = StringValueCStr(key);
+    if (NIL_P(value)) return ST_CONTINUE;
+    if (strcmp(name, "out") == 0) {
+        request->out = value;
+    } else if (strcmp(name, "opt") == 0) {
+        apply_flags(&request->settings, value);
+    } else {
+        value = rb_obj_as_string(value);
+        require_that(yp_settings_set(&request->settings, name, StringValueCStr(value), &problem),
+                     rb_eArgError, &problem);
+    }
+    RB_GC_GUARD(key);
+    return ST_CONTINUE;
+}
+
+static VALUE
+start(int argc, VALUE *argv, VALUE self)
+{
+    struct request request = {yp_default_settings, rb_str_new_cstr(".")};
+    struct yp_settings *settings = &request.settings;
+    struct yp_problem problem;
+    VALUE keywords = Qnil;
+    rb_scan_args(argc, argv, "0:", &keywords);
+    require_that(yp_settings_read_environment(settings, &problem), rb_eArgError, &problem);
+    settings->control = YP_CONTROL_OFF;
+    if (!NIL_P(keywords)) rb_hash_foreach(keywords, apply_keyword, (VALUE)&request);
+    require_that(yp_settings_check(settings, &problem), rb_eArgError, &problem);
+
+    /* The slash lets the directory be a link. */
+    VALUE directory = rb_str_cat_cstr(rb_file_expand_path(rb_get_path(request.out), Qnil), "/");
+    struct yp_target target;
+    require_that(yp_make_directories(StringValueCStr(directory), &problem) &&
+                     yp_target_init(&target, RSTRING_PTR(directory), &problem) &&
+                     (settings->control
+                          ? yp_remote_enable(settings, &target, &problem)
+                          : yp_session_start(settings, &target, YP_CLAIM_NUMBER, &problem)),
+                 error_class, &problem);
+    RB_GC_GUARD(directory);
+    if (settings->control == YP_CONTROL_WAIT) yp_remote_wait_for_start();
+    return self;
+}
+
+static VALUE
+stop(VALUE self)
+{
+    (void)self;
+    char path[PATH_MAX];
+    yp_session_stop();
+    return yp_session_take_path(path) ? path_value(path) : Qnil;
+}
+
+static VALUE
+yield_nothing(VALUE unused)
+{
+    (void)unused;
+    return rb_yield_values(0);
+}
+
+static VALUE
+stop_into(VALUE path)
+{
+    return *(VALUE *)path = stop(Qnil);
+}
+
+static VALUE
+profile(int argc, VALUE *argv, VALUE self)
+{
+    VALUE path = Qnil;
+    rb_need_block();
+    start(argc, argv, self);
+    rb_ensure(yield_nothing, Qnil, stop_into, (VALUE)&path);
+    return path;
+}
+
+static VALUE
+running_p(VALUE self)
+{
+    (void)self;
+    return RBOOL(yp_session && !yp_session->channel->failure);
+}
+
+struct mark {
+    VALUE name;
+    uint64_t start_ns;
+    bool has_end;
+};
+
+static VALUE
+write_mark(VALUE argument)
+{
+    const struct mark *mark = (const struct mark *)argument;
+    if (!yp_session || yp_session->settings.mode == YP_MODE_COUNT) return Qnil;
+    uint64_t origin_ns = yp_session->channel->origin_ns, now_ns = yp_clock_ns();
+    struct yp_notes *note = yp_note_begin(yp_session->channel, YP_RECORD_MARK);
+    yp_note_uint(note, mark->start_ns > origin_ns ? mark->start_ns - origin_ns : 0);
+    yp_note_uint(note, mark->has_end ? now_ns - origin_ns : 0);
+    yp_note_uint(note, GET_THREAD()->yarv_prof.id);
+    yp_note_string(note, mark->name);
+    yp_note_end(note);
+    return Qnil;
+}
+
+static VALUE
+mark(VALUE self, VALUE name)
+{
+    (void)self;
+    struct mark span = {RB_SYMBOL_P(name) ? rb_sym2str(name) : rb_str_to_str(name), yp_clock_ns(),
+                        rb_block_given_p()};
+    return span.has_end ? rb_ensure(yield_nothing, Qnil, write_mark, (VALUE)&span)
+                        : write_mark((VALUE)&span);
+}
+
+static VALUE
+snapshot(int argc, VALUE *argv, VALUE self)
+{
+    (void)self;
+    VALUE request = Qnil;
+    rb_scan_args(argc, argv, "01", &request);
+    if (!NIL_P(request)) request = rb_file_expand_path(rb_get_path(request), Qnil);
+    const char *wanted = NIL_P(request) ? NULL : StringValueCStr(request);
+    char path[PATH_MAX];
+    struct yp_problem problem;
+    yp_session_flush();
+    require_that(yp_session_snapshot(wanted, path, &problem), error_class, &problem);
+    RB_GC_GUARD(request);
+    return path_value(path);
+}
+
+static VALUE
+symbol_or_nil(const char *name)
+{
+    return name ? ID2SYM(rb_intern(name)) : Qnil;
+}
+
+static VALUE
+collection_hash(const struct yp_gc *row)
+{
+    VALUE hash = rb_hash_new();
+    rb_hash_aset(hash, symbol_or_nil("major"), RBOOL(row->flags & YP_GC_MAJOR));
+    rb_hash_aset(hash, symbol_or_nil("reason"), symbol_or_nil(yp_gc_reason(row)));
+    rb_hash_aset(hash, symbol_or_nil("major_reason"), symbol_or_nil(yp_gc_major_reason(row)));
+#define SET_FIELD(name) rb_hash_aset(hash, symbol_or_nil(#name), rb_ull2inum(row->name));
+    YP_GC_FIELDS(SET_FIELD)
+#undef SET_FIELD
+    return hash;
+}
+
+static VALUE
+gc_stats(VALUE self)
+{
+    (void)self;
+    yp_collector_keep_watching();
+    size_t before = 0;
+    if (rb_block_given_p()) {
+        before = rb_gc_count();
+        rb_yield_values(0);
+    }
+    /* Making the hashes can collect, so this works back from the newest row. */
+    uint64_t index = yp_collector_rows();
+    struct yp_gc row;
+    bool more = yp_collector_row(--index, &row);
+    VALUE list = rb_ary_new();
+    for (; more && row.number > before; more = yp_collector_row(--index, &row))
+        rb_ary_push(list, collection_hash(&row));
+    return rb_ary_reverse(list);
+}
+
+void
+yp_module_define(void)
+{
+    VALUE module = rb_define_module("YarvProf");
+    error_class = rb_define_class_under(module, "Error", rb_eStandardError);
+    rb_define_singleton_method(module, "start", start, -1);
+    rb_define_singleton_method(module, "end", stop, 0);
+    rb_define_singleton_method(module, "stop", stop, 0);
+    rb_define_singleton_method(module, "profile", profile, -1);
+    rb_define_singleton_method(module, "running?", running_p, 0);
+    rb_define_singleton_method(module, "mark", mark, 1);
+    rb_define_singleton_method(module, "snapshot", snapshot, -1);
+    rb_define_singleton_method(module, "gc_stats", gc_stats, 0);
+}

@@ -1,0 +1,35 @@
+/* MRI's internal headers, and all that differs between its versions. */
+#ifndef YP_MRI_MRI_H
+#define YP_MRI_MRI_H
+
+#include "vm_core.h"
+
+#include "internal/class.h"
+#include "internal/gc.h"
+#include "internal/imemo.h"
+#include "iseq.h"
+#include "ractor_core.h"
+#include "ruby/version.h"
+#include "vm_callinfo.h"
+#include "vm_sync.h"
+
+#include "builtin.h"
+
+#include "mri/twins.h"
+
+/* MRI declares these only where it uses them. */
+VALUE rb_suppress_tracing(VALUE (*func)(VALUE), VALUE arg);
+int rb_insn_unified_local_var_level(VALUE insn);
+
+#if RUBY_API_VERSION_MINOR >= 4
+#define yp_is_heap_object(value)                                                                   \
+    (rb_gc_pointer_to_heap_p(value) && RB_BUILTIN_TYPE(value) != T_NONE)
+#else
+#define yp_is_heap_object(value) rb_objspace_markable_object_p(value)
+#endif
+
+/* Inlined even into a probe, which then keeps its constant arguments. */
+#define YP_INLINE static inline __attribute__((always_inline))
+#define YP_SLOW_PATH static __attribute__((noinline, cold))
+
+#endif

@@ -1,0 +1,10 @@
+/* The records that open a file: the process, its opcodes and what its probes cost. */
+#ifndef YP_MRI_PREAMBLE_H
+#define YP_MRI_PREAMBLE_H
+
+#include "mri/calibrate.h"
+#include "mri/session.h"
+
+void yp_preamble_write(const struct yp_session *session, const struct yp_costs *costs);
+
+#endif

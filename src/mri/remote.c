@@ -1,0 +1,173 @@
+#include "mri/remote.h"
+
+#include <unistd.h>
+
+#include "recorder/clock.h"
+#include "recorder/control.h"
+#include "recorder/thread.h"
+
+enum { NUDGE_NS = 20 * YP_MILLISECOND, FLUSH_NUDGES = 15, CHANGE_NUDGES = 500 };
+
+struct request {
+    bool (*work)(struct request *);
+    struct yp_settings settings;
+    struct yp_target target;
+    struct yp_problem *reply;
+    bool done, succeeded;
+};
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    struct request *_Atomic waiting;
+    bool closing;
+} box = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+
+static bool enabled;
+static struct request defaults;
+
+void
+yp_remote_serve(void)
+{
+    if (!box.waiting || !rb_ractor_main_p()) return;
+    struct request *request = atomic_exchange(&box.waiting, NULL);
+    if (!request) return;
+    bool succeeded = request->work(request);
+    pthread_mutex_lock(&box.lock);
+    request->succeeded = succeeded;
+    request->done = true;
+    pthread_cond_broadcast(&box.changed);
+    pthread_mutex_unlock(&box.lock);
+}
+
+static bool
+submit(struct request *request, int nudges)
+{
+    rb_thread_t *main = GET_VM()->ractor.main_thread;
+    pthread_mutex_lock(&box.lock);
+    box.waiting = request;
+    for (int nudge = 0; !request->done; nudge++) {
+        if ((nudge >= nudges || box.closing) && atomic_exchange(&box.waiting, NULL)) {
+            yp_problem_set(request->reply,
+                           "the process is in native code that holds the GVL, or is ending");
+            break;
+        }
+        if (box.waiting) RUBY_VM_SET_POSTPONED_JOB_INTERRUPT(main->ec);
+        /* A system call is interrupted only if the thread didn't come by on its own. */
+        if (box.waiting && nudge > 0) rb_threadptr_interrupt(main);
+        yp_wait_until(&box.changed, &box.lock, yp_clock_ns() + NUDGE_NS);
+    }
+    pthread_mutex_unlock(&box.lock);
+    return request->succeeded;
+}
+
+static bool
+start(struct request *request)
+{
+    return yp_session_start(&request->settings, &request->target, YP_CLAIM_REPLACE,
+                            request->reply) &&
+           yp_session_status(request->reply);
+}
+
+static bool
+stop(struct request *request)
+{
+    char path[PATH_MAX];
+    yp_session_stop();
+    bool stopped = yp_session_take_path(path);
+    yp_problem_set(request->reply, "%s", stopped ? path : "not recording");
+    return stopped;
+}
+
+static bool
+flush(struct request *request)
+{
+    (void)request;
+    yp_session_flush();
+    return true;
+}
+
+static bool
+ask_to_start(struct request *request, const char *path, char **options, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!yp_settings_assign(&request->settings, options[i], request->reply)) return false;
+    }
+    if (!yp_settings_check(&request->settings, request->reply) ||
+        !yp_target_init(&request->target, *path ? path : defaults.target.path, request->reply))
+        return false;
+    /* Forked workers share this, and so record one run between them. */
+    request->target.run = defaults.target.run;
+    request->work = start;
+    return submit(request, CHANGE_NUDGES);
+}
+
+static bool
+handle(char **words, size_t count, struct yp_problem *reply)
+{
+    const char *command = words[0], *path = words[1];
+    struct request request = defaults;
+    request.reply = reply;
+    if (strcmp(command, "start") == 0) return ask_to_start(&request, path, words + 2, count - 2);
+    if (strcmp(command, "stop") == 0) {
+        request.work = stop;
+        return submit(&request, CHANGE_NUDGES);
+    }
+    if (strcmp(command, "snapshot") == 0) {
+        /* If no thread comes by, the snapshot lacks only the waits and counts still open. */
+        char saved[PATH_MAX];
+        request.work = flush;
+        if (yp_session_status(reply)) submit(&request, FLUSH_NUDGES);
+        return yp_session_snapshot(*path ? path : NULL, saved, reply) &&
+               !yp_problem_set(reply, "%s", saved);
+    }
+    if (strcmp(command, "status") != 0) return yp_problem_set(reply, "unknown command");
+    yp_session_status(reply);
+    return true;
+}
+
+bool
+yp_remote_enable(const struct yp_settings *settings, const struct yp_target *target,
+                 struct yp_problem *problem)
+{
+    yp_remote_suspend();
+    defaults.settings = *settings;
+    defaults.target = *target;
+    box.closing = false;
+    return enabled = yp_control_listen(handle, problem);
+}
+
+void
+yp_remote_wait_for_start(void)
+{
+    dprintf(STDERR_FILENO, "yarv-prof: waiting for `yarv-prof attach %d start`\n", (int)getpid());
+    while (!yp_session) rb_thread_wait_for((struct timeval){.tv_usec = 10000});
+}
+
+void
+yp_remote_suspend(void)
+{
+    pthread_mutex_lock(&box.lock);
+    box.closing = true;
+    pthread_cond_broadcast(&box.changed);
+    pthread_mutex_unlock(&box.lock);
+    yp_control_close();
+}
+
+void
+yp_remote_resume(void)
+{
+    struct yp_problem problem;
+    box.closing = false;
+    if (enabled && !yp_control_listen(handle, &problem))
+        yp_problem_print(&problem, "attach will not work");
+}
+
+void
+yp_remote_orphan(void)
+{
+    box.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    box.changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    box.waiting = NULL;
+    yp_control_abandon();
+}

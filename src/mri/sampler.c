@@ -1,0 +1,156 @@
+#include "mri/sampler.h"
+
+#include "mri/identity.h"
+#include "mri/threads.h"
+#include "recorder/clock.h"
+#include "recorder/thread.h"
+
+struct yp_sampler {
+    pthread_t thread;
+    pthread_cond_t stop;
+    bool stopping;
+    uint64_t interval_ns;
+};
+
+#define PEEK(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
+
+/* Races with the thread, so it follows no pointer out of the VM stack, which the lock keeps mapped.
+ */
+static void
+sight(const struct yp_stream *stream, uint64_t ns)
+{
+    rb_execution_context_t *ec = stream->running;
+    struct yp_sighting *sighting = &rb_ec_thread_ptr(ec)->yarv_prof.sighting;
+    const rb_control_frame_t *cfp = PEEK(ec->cfp);
+    if (!sighting->ns) {
+        *sighting = (struct yp_sighting){.ns = 0};
+        if ((const VALUE *)cfp >= stream->stack_start &&
+            (const VALUE *)(cfp + 2) <= stream->stack_end) {
+            const VALUE *ep = PEEK(cfp->ep);
+            bool on_stack = ep >= stream->stack_start + 2 && ep < stream->stack_end;
+            *sighting = (struct yp_sighting){0,
+                                             cfp,
+                                             PEEK(cfp->iseq),
+                                             PEEK(cfp->pc),
+                                             PEEK(cfp[1].pc),
+                                             on_stack ? PEEK(ep[VM_ENV_DATA_INDEX_ME_CREF]) : 0};
+        }
+    }
+    sighting->ns += ns;
+    RUBY_VM_SET_POSTPONED_JOB_INTERRUPT(ec);
+}
+
+static void *
+run(void *argument)
+{
+    struct yp_session *session = argument;
+    pthread_mutex_lock(&session->streams_lock);
+    struct yp_sampler *sampler = session->sampler;
+    for (uint64_t last = yp_clock_ns(), next = last + sampler->interval_ns; !sampler->stopping;) {
+        if (yp_wait_until(&sampler->stop, &session->streams_lock, next)) continue;
+        /* A late tick stands for all the time since the last. */
+        uint64_t now = yp_clock_ns();
+        for (const struct yp_stream *stream = session->streams; stream; stream = stream->next) {
+            if (stream->running && !stream->collecting) sight(stream, now - last);
+        }
+        last = now;
+        next += ((now - next) / sampler->interval_ns + 1) * sampler->interval_ns;
+    }
+    pthread_mutex_unlock(&session->streams_lock);
+    return NULL;
+}
+
+bool
+yp_sampler_start(struct yp_session *session, struct yp_problem *problem)
+{
+    static struct yp_sampler sampler;
+    if (session->settings.mode != YP_MODE_SAMPLE) return true;
+    sampler = (struct yp_sampler){.stop = PTHREAD_COND_INITIALIZER,
+                                  .interval_ns = YP_SECOND / session->settings.rate};
+    session->sampler = &sampler;
+    return yp_thread_spawn(&sampler.thread, run, session, problem);
+}
+
+void
+yp_sampler_stop(struct yp_session *session)
+{
+    struct yp_sampler *sampler = session->sampler;
+    if (!sampler) return;
+    pthread_mutex_lock(&session->streams_lock);
+    sampler->stopping = true;
+    pthread_cond_signal(&sampler->stop);
+    pthread_mutex_unlock(&session->streams_lock);
+    pthread_join(sampler->thread, NULL);
+}
+
+/* Short waits add up until they are worth a stack, which samples them by their length. */
+static bool
+waits_are_due(const struct yp_stream *stream, const struct yp_thread *thread)
+{
+    uint64_t ns = thread->running_ns + thread->waiting_ns + thread->gvl_ns;
+    return ns >= stream->session->sampler->interval_ns;
+}
+
+void
+yp_sampler_watch(struct yp_stream *stream, rb_execution_context_t *ec)
+{
+    pthread_mutex_lock(&stream->session->streams_lock);
+    stream->running = ec;
+    if (ec) {
+        stream->stack_start = ec->vm_stack;
+        stream->stack_end = ec->vm_stack + ec->vm_stack_size;
+        const struct yp_thread *thread = &rb_ec_thread_ptr(ec)->yarv_prof;
+        if (thread->sighting.ns || waits_are_due(stream, thread))
+            RUBY_VM_SET_POSTPONED_JOB_INTERRUPT(ec);
+    }
+    pthread_mutex_unlock(&stream->session->streams_lock);
+}
+
+static const rb_callable_method_entry_t *
+as_c_function(VALUE word)
+{
+    if (RB_SPECIAL_CONST_P(word) || !yp_is_heap_object(word) ||
+        rb_objspace_garbage_object_p(word) || !IMEMO_TYPE_P(word, imemo_ment))
+        return NULL;
+    const rb_callable_method_entry_t *method = (const void *)word;
+    return method->def && method->def->type == VM_METHOD_TYPE_CFUNC ? method : NULL;
+}
+
+static void
+write_sighted_stack(rb_execution_context_t *ec, const struct yp_sighting *seen)
+{
+    const rb_control_frame_t *cfp = seen->cfp;
+    bool in_stack = cfp && cfp + 1 >= ec->cfp && cfp + 1 < RUBY_VM_END_CONTROL_FRAME(ec);
+    if (in_stack && cfp >= ec->cfp && (const void *)cfp->iseq == seen->iseq &&
+        (seen->iseq || cfp->ep[VM_ENV_DATA_INDEX_ME_CREF] == seen->method)) {
+        yp_stream_write_stack(ec, cfp, seen->pc, 0);
+    } else if (in_stack) {
+        /* JIT code returns from a C function with no check. */
+        const rb_callable_method_entry_t *method = seen->iseq ? NULL : as_c_function(seen->method);
+        uint32_t leaf = method ? yp_c_function_id(ec->yarv_prof.stream, method) : 0;
+        yp_stream_write_stack(ec, cfp + 1, seen->caller_pc, leaf);
+    } else {
+        yp_stream_write_stack(ec, ec->cfp, ec->cfp->pc, 0);
+    }
+}
+
+void
+yp_sampler_collect(rb_thread_t *th)
+{
+    struct yp_stream *stream = th->ec->yarv_prof.stream;
+    if (waits_are_due(stream, &th->yarv_prof)) {
+        yp_stream_sync(th->ec, th->ec->cfp);
+        yp_thread_write_spent(th);
+    }
+    pthread_mutex_lock(&stream->session->streams_lock);
+    struct yp_sighting seen = th->yarv_prof.sighting;
+    th->yarv_prof.sighting.ns = 0;
+    pthread_mutex_unlock(&stream->session->streams_lock);
+    if (!seen.ns) return;
+
+    yp_stream_select(th->ec);
+    write_sighted_stack(th->ec, &seen);
+    yp_ring_write_time(stream->ring, yp_clock_ns());
+    yp_ring_write_spent(stream->ring, YP_SPENT_SAMPLE, seen.ns);
+    yp_ring_write_spent(stream->ring, YP_SPENT_OFF_CPU, yp_clock_off_cpu(seen.ns));
+}

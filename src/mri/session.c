@@ -1,0 +1,240 @@
+#include "mri/session.h"
+
+#include "rjit.h"
+#include "yjit.h"
+
+#include "mri/calibrate.h"
+#include "mri/code.h"
+#include "mri/collector.h"
+#include "mri/preamble.h"
+#include "mri/probes.h"
+#include "mri/sampler.h"
+#include "mri/threads.h"
+#include "recorder/clock.h"
+#include "recorder/notes.h"
+
+struct yp_session *yp_session;
+bool yp_recording, yp_jit_held, yp_allocations_watched;
+
+/* Keeps yp_session alive for threads that a barrier doesn't stop. */
+static pthread_mutex_t lifetime_lock = PTHREAD_MUTEX_INITIALIZER;
+/* Held from the beginning of a start until that has failed or the stop has ended. */
+static atomic_flag in_use = ATOMIC_FLAG_INIT;
+static struct yp_session *orphan;
+static char last_path[PATH_MAX];
+
+struct yp_session *
+yp_session_new(const struct yp_settings *settings, struct yp_target *target, enum yp_claim claim,
+               struct yp_problem *problem)
+{
+    static uint64_t serials;
+    struct yp_session *session = malloc(sizeof *session);
+    if (!session) {
+        yp_problem_set(problem, "out of memory");
+        return NULL;
+    }
+    *session = (struct yp_session){
+        .serial = ++serials,
+        .settings = *settings,
+        .writer = yp_writer_start(settings, target, claim, problem),
+        .streams_lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    if (!session->writer) {
+        free(session);
+        return NULL;
+    }
+    if (target) session->target = *target;
+    session->channel = yp_writer_channel(session->writer);
+    yp_probes_choose(session);
+    return session;
+}
+
+void
+yp_session_free(struct yp_session *session)
+{
+    unsigned level = 0;
+    RB_VM_LOCK_ENTER_LEV_NB(&level);
+    yp_code_forget_all();
+    RB_VM_LOCK_LEAVE_LEV(&level);
+    while (session->streams) yp_stream_close(session->streams);
+    yp_writer_finish(session->writer);
+    free(session);
+}
+
+static void
+publish(struct yp_session *session)
+{
+    pthread_mutex_lock(&lifetime_lock);
+    yp_session = session;
+    pthread_mutex_unlock(&lifetime_lock);
+    yp_recording = session != NULL;
+    yp_allocations_watched = session && session->settings.allocations;
+}
+
+/* Runs `work` while no other Ractor does. */
+static void
+with_world_stopped(void (*work)(struct yp_session *), struct yp_session *session)
+{
+    unsigned level = 0;
+    RB_VM_LOCK_ENTER_LEV(&level);
+    rb_vm_barrier();
+    if (!session) session = yp_session;
+    if (session) work(session);
+    RB_VM_LOCK_LEAVE_LEV(&level);
+}
+
+static void
+note_jit(struct yp_session *session)
+{
+    if (!yp_jit_held || !rb_yjit_enabled_p || session->jit_noted) return;
+    session->jit_noted = true;
+    yp_note_end(yp_note_begin(session->channel, YP_RECORD_JIT));
+}
+
+static void
+begin(struct yp_session *session)
+{
+    note_jit(session);
+    yp_collector_begin(session);
+    publish(session);
+    yp_threads_begin(session);
+}
+
+static void
+flush(struct yp_session *session)
+{
+    note_jit(session);
+    yp_threads_flush(session);
+    yp_collector_flush();
+    yp_code_write_counts();
+    for (struct yp_stream *stream = session->streams; stream; stream = stream->next)
+        yp_ids_write_calls(&stream->ids);
+}
+
+static void
+end(struct yp_session *session)
+{
+    yp_sampler_stop(session);
+    flush(session);
+    yp_threads_end();
+    yp_collector_end();
+    publish(NULL);
+    yp_session_free(session);
+    yp_jit_held = false;
+    atomic_flag_clear(&in_use);
+}
+
+static struct yp_session *
+prepare(const struct yp_settings *settings, struct yp_target *target, enum yp_claim claim,
+        struct yp_problem *problem)
+{
+    yp_jit_held = settings->mode != YP_MODE_SAMPLE && settings->mode != YP_MODE_GC;
+    if (yp_jit_held && rb_rjit_enabled) {
+        yp_problem_set(problem, "%s mode cannot suspend RJIT", yp_settings_mode_name(settings));
+        return NULL;
+    }
+    const struct yp_costs *costs = yp_calibrate(settings, problem);
+    if (!costs) return NULL;
+    yp_collector_finish_pending();
+
+    struct yp_session *session = yp_session_new(settings, target, claim, problem);
+    if (!session) return NULL;
+    yp_preamble_write(session, costs);
+    if (!yp_sampler_start(session, problem)) {
+        yp_session_free(session);
+        return NULL;
+    }
+    if (yp_jit_held) rb_yjit_tracing_invalidate_all();
+    return session;
+}
+
+bool
+yp_session_start(const struct yp_settings *settings, struct yp_target *target, enum yp_claim claim,
+                 struct yp_problem *problem)
+{
+    if (atomic_flag_test_and_set(&in_use)) return yp_problem_set(problem, "already recording");
+    struct yp_session *session = prepare(settings, target, claim, problem);
+    if (!session) {
+        yp_jit_held = false;
+        atomic_flag_clear(&in_use);
+        return false;
+    }
+    snprintf(last_path, sizeof last_path, "%s", yp_writer_path(session->writer));
+    with_world_stopped(begin, session);
+    return true;
+}
+
+void
+yp_session_stop(void)
+{
+    if (yp_session) with_world_stopped(end, NULL);
+}
+
+bool
+yp_session_take_path(char path[PATH_MAX])
+{
+    memcpy(path, last_path, PATH_MAX);
+    last_path[0] = '\0';
+    return path[0] != '\0';
+}
+
+void
+yp_session_flush(void)
+{
+    if (yp_session) with_world_stopped(flush, NULL);
+}
+
+bool
+yp_session_snapshot(const char *request, char path[PATH_MAX], struct yp_problem *problem)
+{
+    pthread_mutex_lock(&lifetime_lock);
+    bool done = yp_session ? yp_writer_snapshot(yp_session->writer, request, path, problem)
+                           : yp_problem_set(problem, "not recording");
+    pthread_mutex_unlock(&lifetime_lock);
+    return done;
+}
+
+bool
+yp_session_status(struct yp_problem *status)
+{
+    pthread_mutex_lock(&lifetime_lock);
+    const struct yp_session *session = yp_session;
+    if (session)
+        yp_problem_set(status, "recording in %s mode to %s, for %.1f s",
+                       yp_settings_mode_name(&session->settings), yp_writer_path(session->writer),
+                       (double)(yp_clock_ns() - session->channel->origin_ns) / YP_SECOND);
+    else
+        yp_problem_set(status, "idle");
+    pthread_mutex_unlock(&lifetime_lock);
+    return session != NULL;
+}
+
+/* Any lock may be held by a thread that the child lacks, so this takes none. */
+void
+yp_session_orphan(void)
+{
+    lifetime_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    atomic_flag_clear(&in_use);
+    if (!yp_session) return;
+    orphan = yp_session;
+    rb_execution_context_t *ec = rb_current_execution_context(false);
+    if (ec) {
+        yp_context_detach(ec);
+        rb_ec_ractor_ptr(ec)->yarv_prof = NULL;
+    }
+    yp_collector_end();
+    yp_code_disown();
+    publish(NULL);
+    yp_writer_abandon(orphan->writer);
+}
+
+void
+yp_session_bury_orphan(void)
+{
+    if (!orphan) return;
+    yp_code_forget_all();
+    yp_jit_held = false;
+    for (struct yp_stream *stream = orphan->streams; stream; stream = stream->next)
+        yp_ring_free(stream->ring);
+    orphan = NULL;
+}

@@ -1,0 +1,54 @@
+/* A recording, from start to stop. */
+#ifndef YP_MRI_SESSION_H
+#define YP_MRI_SESSION_H
+
+#include "mri/mri.h"
+#include "recorder/writer.h"
+
+struct yp_session {
+    uint64_t serial;
+    struct yp_settings settings;
+    struct yp_target target;
+    struct yp_writer *writer;
+    struct yp_channel *channel;
+    yp_frame_probe *enter, *leave;
+
+    /* Guards the list, and what the sampler reads through it. */
+    pthread_mutex_t streams_lock;
+    struct yp_stream *streams;
+    struct yp_sampler *sampler;
+
+    _Atomic uint64_t threads;
+    /* The last ids given out, under the VM lock. */
+    uint32_t codes, frames, classes;
+    bool jit_noted;
+};
+
+/* Changes only while all other Ractors are stopped, so a thread that runs Ruby can rely on it. */
+extern struct yp_session *yp_session;
+
+/* Sets `target`'s path to the name that a dated file was given. */
+bool yp_session_start(const struct yp_settings *settings, struct yp_target *target,
+                      enum yp_claim claim, struct yp_problem *problem);
+void yp_session_stop(void);
+/* The file of the last recording, once: false if none was started since the last call. */
+bool yp_session_take_path(char path[PATH_MAX]);
+
+/* Publishes what threads and counters still hold, ahead of a snapshot. */
+void yp_session_flush(void);
+
+/* These two are safe on any thread. */
+bool yp_session_snapshot(const char *request, char path[PATH_MAX], struct yp_problem *problem);
+bool yp_session_status(struct yp_problem *status);
+
+/* In a forked child: the first at once, the second once the VM works again. */
+void yp_session_orphan(void);
+void yp_session_bury_orphan(void);
+
+/* A session that no thread is attached to yet. With no target it writes nothing. */
+struct yp_session *yp_session_new(const struct yp_settings *settings, struct yp_target *target,
+                                  enum yp_claim claim, struct yp_problem *problem);
+/* Once its threads are detached. */
+void yp_session_free(struct yp_session *session);
+
+#endif

@@ -1,0 +1,190 @@
+#include "mri/stream.h"
+
+#include "mri/identity.h"
+#include "mri/threads.h"
+#include "recorder/clock.h"
+
+enum { SMALL_RING = 256 << 10, STACK_STEP = 2048, STACK_STEPS = 8 };
+
+static _Atomic uint64_t segments, fibers;
+
+struct yp_stream *
+yp_stream_open(struct yp_session *session, rb_ractor_t *ractor)
+{
+    /* Only the main Ractor gets the whole size, so that many of them still take little memory. */
+    size_t size = session->settings.bufsize;
+    if (ractor != GET_VM()->ractor.main_ractor && size > SMALL_RING)
+        size = size / 16 > SMALL_RING ? size / 16 : SMALL_RING;
+
+    struct yp_stream *stream = calloc(1, sizeof *stream);
+    if (!stream ||
+        !yp_ids_init(&stream->ids, session->channel, session->settings.mode == YP_MODE_COUNT) ||
+        !(stream->ring = yp_ring_open(session->channel, size))) {
+        if (stream) yp_ids_free(&stream->ids);
+        free(stream);
+        yp_channel_fail(session->channel, YP_END_EXHAUSTED);
+        return NULL;
+    }
+    stream->session = session;
+    stream->ractor = ractor;
+    stream->segment = ++segments;
+    pthread_mutex_lock(&session->streams_lock);
+    stream->next = session->streams;
+    session->streams = stream;
+    pthread_mutex_unlock(&session->streams_lock);
+    return ractor->yarv_prof = stream;
+}
+
+void
+yp_stream_close(struct yp_stream *stream)
+{
+    struct yp_session *session = stream->session;
+    pthread_mutex_lock(&session->streams_lock);
+    struct yp_stream **link = &session->streams;
+    while (*link != stream) link = &(*link)->next;
+    *link = stream->next;
+    pthread_mutex_unlock(&session->streams_lock);
+
+    stream->ractor->yarv_prof = NULL;
+    yp_ids_write_calls(&stream->ids);
+    yp_ids_free(&stream->ids);
+    yp_ring_close(stream->ring);
+    free(stream);
+}
+
+void
+yp_context_attach(rb_execution_context_t *ec, struct yp_stream *stream)
+{
+    struct yp_context *context = &ec->yarv_prof;
+    context->enter = stream->session->enter;
+    context->leave = stream->session->leave;
+    context->ring = stream->ring;
+    context->stream = stream;
+}
+
+void
+yp_context_detach(rb_execution_context_t *ec)
+{
+    struct yp_context *context = &ec->yarv_prof;
+    context->enter = context->leave = NULL;
+    context->ring = NULL;
+    context->stream = NULL;
+}
+
+uint32_t
+yp_position(const rb_control_frame_t *cfp, const VALUE *pc)
+{
+    const rb_iseq_t *iseq = yp_frame_iseq(cfp);
+    if (!iseq) return 0;
+    size_t position = ((uintptr_t)pc - (uintptr_t)ISEQ_BODY(iseq)->iseq_encoded) / sizeof *pc;
+    return position <= ISEQ_BODY(iseq)->iseq_size ? (uint32_t)position : 0;
+}
+
+/* MRI turns a machine stack overflow into a longjmp. Touching the stack that the slow path will
+ * need makes that happen here, before any lock is held. */
+static __attribute__((noinline)) void
+touch_stack(int steps) /* NOLINT(misc-no-recursion) */
+{
+    volatile char step[STACK_STEP];
+    step[0] = 0;
+    if (steps > 1) touch_stack(steps - 1);
+    (void)step[0];
+}
+
+void
+yp_stream_select(rb_execution_context_t *ec)
+{
+    struct yp_context *context = &ec->yarv_prof;
+    struct yp_stream *stream = context->stream;
+    rb_thread_t *th = rb_ec_thread_ptr(ec);
+    yp_ring_pause(stream->ring);
+    uint64_t now = yp_clock_ns();
+    yp_thread_settle(th, now);
+    touch_stack(STACK_STEPS);
+
+    /* The stop itself has to wait for a safe point. */
+    if (stream->session->channel->failure) RUBY_VM_SET_POSTPONED_JOB_INTERRUPT(ec);
+
+    if (yp_ring_turn(stream->ring, now)) {
+        stream->segment = ++segments;
+        stream->fiber = 0;
+    }
+    if (!context->id) context->id = ++fibers;
+    if (stream->fiber == context->id) return;
+    stream->fiber = context->id;
+    if (!th->yarv_prof.described) yp_thread_describe(th);
+    yp_ring_write_time(stream->ring, now);
+    yp_ring_write(stream->ring, YP_TAG_CONTEXT, (const uint64_t[]){th->yarv_prof.id, context->id},
+                  2);
+}
+
+struct walk {
+    struct yp_stream *stream;
+    const rb_control_frame_t *outermost, *top;
+    const VALUE *pc;
+    uint32_t leaf;
+};
+
+static struct yp_place
+place_at(void *argument, uint32_t index)
+{
+    const struct walk *walk = argument;
+    const rb_control_frame_t *cfp = walk->outermost - index;
+    if (cfp < walk->top) return (struct yp_place){walk->leaf, 0};
+    return (struct yp_place){yp_frame_id(walk->stream, cfp),
+                             yp_position(cfp, cfp == walk->top ? walk->pc : cfp->pc)};
+}
+
+void
+yp_stream_write_stack(rb_execution_context_t *ec, const rb_control_frame_t *top, const VALUE *pc,
+                      uint32_t leaf)
+{
+    struct yp_stream *stream = ec->yarv_prof.stream;
+    ptrdiff_t depth = top ? RUBY_VM_END_CONTROL_FRAME(ec) - top : 0;
+    if (depth >= YP_MAX_DEPTH) {
+        yp_channel_fail(stream->session->channel, YP_END_EXHAUSTED);
+        depth = 0;
+    }
+    struct walk walk = {stream, depth ? top + depth - 1 : NULL, top, pc, leaf};
+    yp_ring_write_stack(stream->ring, (uint32_t)depth + (depth && leaf), place_at, &walk);
+    ec->yarv_prof.top = NULL;
+    ec->yarv_prof.pc = NULL;
+}
+
+void
+yp_stream_sync(rb_execution_context_t *ec, const rb_control_frame_t *top)
+{
+    int saved_errno = errno;
+    struct yp_context *context = &ec->yarv_prof;
+    struct yp_stream *stream = context->stream;
+    const VALUE *pc = top ? top->pc : NULL;
+    yp_stream_select(ec);
+
+    bool known = context->segment == stream->segment && context->top;
+    if (known && context->top + 1 == top) {
+        /* The VM has dropped its own frame, as it does to merge keyword arguments. */
+        yp_ring_write(stream->ring, YP_TAG_LEAVE, NULL, 0);
+    } else if (!known || context->top != top) {
+        yp_stream_write_stack(ec, top, pc, 0);
+    } else if (context->pc != pc) {
+        yp_ring_write_at(stream->ring, yp_position(top, pc));
+    }
+    /* Only frame probes can keep these true. */
+    if (stream->session->channel->timed) {
+        context->segment = stream->segment;
+        context->top = top;
+        context->pc = pc;
+        yp_thread_write_spent(rb_ec_thread_ptr(ec));
+    }
+    errno = saved_errno;
+}
+
+void
+yp_stream_describe(struct yp_stream *stream, const rb_control_frame_t *top,
+                   const rb_control_frame_t *end)
+{
+    int saved_errno = errno;
+    touch_stack(STACK_STEPS);
+    for (; top && top < end; top++) yp_frame_id(stream, top);
+    errno = saved_errno;
+}

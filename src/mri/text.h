@@ -1,0 +1,49 @@
+/* Builds a name with no allocation and no call into Ruby. What doesn't fit is cut. */
+#ifndef YP_MRI_TEXT_H
+#define YP_MRI_TEXT_H
+
+#include "mri/mri.h"
+#include "recorder/notes.h"
+
+struct yp_text {
+    size_t size;
+    char bytes[1024];
+};
+
+static inline void
+yp_text_bytes(struct yp_text *text, const char *bytes, size_t size)
+{
+    size_t room = sizeof text->bytes - text->size;
+    if (size > room) size = room;
+    memcpy(text->bytes + text->size, bytes, size);
+    text->size += size;
+}
+
+static inline void
+yp_text_cstr(struct yp_text *text, const char *bytes)
+{
+    yp_text_bytes(text, bytes, strlen(bytes));
+}
+
+/* Adds nothing for nil or false, which is what an ID with no name gives. */
+static inline void
+yp_text_string(struct yp_text *text, VALUE string)
+{
+    if (RTEST(string)) yp_text_bytes(text, RSTRING_PTR(string), (size_t)RSTRING_LEN(string));
+}
+
+static inline void
+yp_text_number(struct yp_text *text, long number)
+{
+    char digits[24];
+    yp_text_bytes(text, digits, (size_t)snprintf(digits, sizeof digits, "%ld", number));
+}
+
+static inline void
+yp_note_string(struct yp_notes *note, VALUE string)
+{
+    bool some = RB_TYPE_P(string, T_STRING);
+    yp_note_str(note, some ? RSTRING_PTR(string) : "", some ? (size_t)RSTRING_LEN(string) : 0);
+}
+
+#endif

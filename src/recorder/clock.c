@@ -1,0 +1,91 @@
+#include "recorder/clock.h"
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+#define COUNTER_NAME "rdtsc"
+#else
+#define COUNTER_NAME "cntvct_el0"
+#endif
+
+uint64_t yp_counter_scale;
+
+struct reading {
+    uint64_t count, ns;
+};
+
+static struct reading first;
+static uint64_t counts_per_tick;
+
+static bool
+counter_is_invariant(void)
+{
+#if defined(__x86_64__)
+    unsigned a = 0, b = 0, c = 0, d = 0;
+    return __get_cpuid(0x80000007, &a, &b, &c, &d) && (d & 1U << 8);
+#elif defined(__aarch64__)
+    return true;
+#else
+    return false;
+#endif
+}
+
+/* Takes the tightest of a few pairs, since an interrupt can come between the two clocks. */
+static struct reading
+read_both(void)
+{
+    struct reading best = {0, 0};
+    uint64_t narrowest = UINT64_MAX;
+    for (int attempt = 0; attempt < 8; attempt++) {
+        uint64_t before = yp_counter_read();
+        uint64_t ns = yp_clock_ns();
+        uint64_t width = yp_counter_read() - before;
+        if (width >= narrowest) continue;
+        narrowest = width;
+        best = (struct reading){before + width / 2, ns};
+    }
+    return best;
+}
+
+static double
+counts_per_ns(uint64_t least_ns)
+{
+    struct reading now = read_both();
+    while (now.ns - first.ns < least_ns) now = read_both();
+    return (double)(now.count - first.count) / (double)(now.ns - first.ns);
+}
+
+bool
+yp_counter_usable(void)
+{
+    if (counts_per_tick) return true;
+    if (!counter_is_invariant()) return false;
+    first = read_both();
+    uint64_t twice = (uint64_t)(counts_per_ns(UINT64_C(100) * YP_MICROSECOND) * 2 * YP_TICK_NS);
+    counts_per_tick = twice < 2 ? 1 : (twice + 1) / 2;
+    yp_counter_scale = UINT64_MAX / counts_per_tick;
+    return true;
+}
+
+const char *
+yp_clock_name(bool counter)
+{
+    return counter ? COUNTER_NAME : "monotonic";
+}
+
+uint64_t
+yp_clock_tick_femtoseconds(bool counter)
+{
+    double ns = counter ? (double)counts_per_tick / counts_per_ns(YP_MILLISECOND) : YP_TICK_NS;
+    return (uint64_t)(ns * 1e6);
+}
+
+uint64_t
+yp_clock_off_cpu(uint64_t gap_ns)
+{
+    static _Thread_local uint64_t last_lag;
+    uint64_t cpu = yp_clock_read(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t lag = yp_clock_ns() - cpu;
+    uint64_t off = lag > last_lag ? lag - last_lag : 0;
+    last_lag = lag;
+    return off < gap_ns ? off : gap_ns;
+}

@@ -1,0 +1,76 @@
+#include "recorder/ids.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "recorder/notes.h"
+
+enum { FIRST_SIZE = 1 << 10, MAX_SIZE = 1 << 19 };
+
+static bool
+allocate(struct yp_ids *ids, size_t size, bool counting)
+{
+    ids->slots = calloc(size, sizeof *ids->slots);
+    ids->calls = counting ? calloc(size, sizeof *ids->calls) : NULL;
+    ids->mask = size - 1;
+    if (ids->slots && (ids->calls || !counting)) return true;
+    yp_ids_free(ids);
+    return false;
+}
+
+bool
+yp_ids_init(struct yp_ids *ids, struct yp_channel *channel, bool counting)
+{
+    *ids = (struct yp_ids){.channel = channel};
+    return allocate(ids, FIRST_SIZE, counting);
+}
+
+static void
+make_room(struct yp_ids *ids)
+{
+    size_t size = ids->mask + 1;
+    struct yp_ids larger = *ids;
+    yp_ids_write_calls(ids);
+    if (size >= MAX_SIZE || !allocate(&larger, 2 * size, ids->calls != NULL)) {
+        memset(ids->slots, 0, size * sizeof *ids->slots);
+        ids->used = 0;
+        return;
+    }
+    for (const struct yp_id_slot *slot = ids->slots; slot < ids->slots + size; slot++) {
+        if (slot->id) *yp_ids_slot(&larger, (struct yp_key){slot->wide, slot->narrow}) = *slot;
+    }
+    yp_ids_free(ids);
+    *ids = larger;
+}
+
+void
+yp_ids_add(struct yp_ids *ids, struct yp_key key, uint32_t id)
+{
+    /* Sparse, because a collision is a mispredicted branch in a probe. */
+    if (ids->used > ids->mask / 4) make_room(ids);
+    ids->used++;
+    *yp_ids_slot(ids, key) = (struct yp_id_slot){key.wide, key.narrow, id};
+}
+
+void
+yp_ids_write_calls(struct yp_ids *ids)
+{
+    for (size_t i = 0; ids->calls && i <= ids->mask; i++) {
+        if (!ids->calls[i]) continue;
+        struct yp_notes *note = yp_note_begin(ids->channel, YP_RECORD_COUNTS);
+        yp_note_uint(note, ids->slots[i].id);
+        yp_note_uint(note, ids->calls[i]);
+        yp_note_uint(note, 0);
+        yp_note_end(note);
+        ids->calls[i] = 0;
+    }
+}
+
+void
+yp_ids_free(struct yp_ids *ids)
+{
+    free(ids->slots);
+    free(ids->calls);
+    ids->slots = NULL;
+    ids->calls = NULL;
+}

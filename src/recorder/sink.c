@@ -1,0 +1,158 @@
+#include "recorder/sink.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Above the numbers that programs and shells choose by hand. */
+enum { HIGH_DESCRIPTOR = 200, END_CHUNK_ROOM = 160, REMEASURE_BYTES = 64 << 20 };
+
+static void
+adopt(struct yp_sink *sink, int fd)
+{
+    int high = fcntl(fd, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
+    if (high >= 0) close(fd);
+    sink->fd = high >= 0 ? high : fd;
+}
+
+static bool
+is_our_file(const struct yp_sink *sink, int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && status.st_dev == sink->device && status.st_ino == sink->inode;
+}
+
+/* Native code can close our descriptor, and the program can then reuse its number. */
+static bool
+regain(struct yp_sink *sink)
+{
+    if (is_our_file(sink, sink->fd)) return true;
+    sink->fd = -1;
+    int fd = open(sink->path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0) return false;
+    if (!is_our_file(sink, fd)) {
+        close(fd);
+        errno = ESTALE;
+        return false;
+    }
+    flock(fd, LOCK_EX);
+    adopt(sink, fd);
+    return true;
+}
+
+static bool
+write_at(const struct yp_sink *sink, const uint8_t *bytes, size_t size, uint64_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = pwrite(sink->fd, bytes + done, size - done, (off_t)(offset + done));
+        if (written < 0) return false;
+        done += (size_t)written;
+    }
+    return true;
+}
+
+static enum yp_end_reason
+undo(struct yp_sink *sink)
+{
+    sink->error = errno;
+    if (ftruncate(sink->fd, (off_t)sink->size) != 0) errno = sink->error;
+    return YP_END_WRITE_ERROR;
+}
+
+bool
+yp_sink_open(struct yp_sink *sink, struct yp_target *target, enum yp_claim claim, uint64_t limit,
+             struct yp_problem *problem)
+{
+    *sink = (struct yp_sink){.fd = -1, .limit = limit ? limit : target->budget};
+    int fd = yp_target_create(target, claim, sink->path, problem);
+    if (fd < 0) return false;
+    sink->target = *target;
+    adopt(sink, fd);
+
+    struct stat status;
+    uint8_t bytes[YP_FILE_HEADER_SIZE];
+    yp_file_header_put(
+        bytes, &(struct yp_file_header){YP_FORMAT_VERSION, (uint32_t)getpid(), target->run});
+    if (fstat(sink->fd, &status) != 0 || !write_at(sink, bytes, sizeof bytes, 0)) {
+        yp_sink_explain(sink, undo(sink), problem);
+        unlink(sink->path);
+        close(sink->fd);
+        sink->fd = -1;
+        return false;
+    }
+    sink->device = status.st_dev;
+    sink->inode = status.st_ino;
+    sink->size = sizeof bytes;
+    return true;
+}
+
+void
+yp_sink_close(struct yp_sink *sink)
+{
+    if (is_our_file(sink, sink->fd)) close(sink->fd);
+    sink->fd = -1;
+}
+
+/* The first chunk and the last are always allowed, so that every file opens and says why it ends.
+ */
+static bool
+fits(struct yp_sink *sink, uint64_t size)
+{
+    if (sink->sequence == 0) return true;
+    uint64_t grown = sink->size + size - sink->measured_at;
+    if (sink->sequence == 1 || grown > sink->limit / 64 || grown > REMEASURE_BYTES) {
+        uint64_t total = yp_target_size(&sink->target);
+        sink->others = total > sink->size ? total - sink->size : 0;
+        sink->measured_at = sink->size;
+    }
+    return sink->others + sink->size + size + END_CHUNK_ROOM <= sink->limit;
+}
+
+enum yp_end_reason
+yp_sink_append(struct yp_sink *sink, struct yp_chunk_header header, const uint8_t *parts)
+{
+    uint8_t bytes[YP_CHUNK_HEADER_SIZE];
+    size_t size = (size_t)header.size[0] + header.size[1];
+    if (header.kind != YP_CHUNK_END && !fits(sink, sizeof bytes + size)) return YP_END_SIZE_LIMIT;
+    header.sequence = sink->sequence;
+    yp_chunk_header_put(bytes, &header, sink->target.run);
+    if (!regain(sink) || !write_at(sink, bytes, sizeof bytes, sink->size) ||
+        !write_at(sink, parts, size, sink->size + sizeof bytes))
+        return undo(sink);
+    sink->size += sizeof bytes + size;
+    sink->sequence++;
+    return YP_END_STOPPED;
+}
+
+enum yp_end_reason
+yp_sink_copy(struct yp_sink *sink, struct yp_sink *from)
+{
+    if (from->size > sink->limit) return YP_END_SIZE_LIMIT;
+    if (!regain(from)) return undo(sink);
+    for (uint64_t at = YP_FILE_HEADER_SIZE; at < from->size;) {
+        uint8_t bytes[1 << 16];
+        ssize_t size = pread(from->fd, bytes, sizeof bytes, (off_t)at);
+        if (size == 0) errno = EIO;
+        if (size <= 0 || !write_at(sink, bytes, (size_t)size, at)) return undo(sink);
+        at += (uint64_t)size;
+    }
+    sink->size = from->size;
+    sink->sequence = from->sequence;
+    return YP_END_STOPPED;
+}
+
+void
+yp_sink_explain(const struct yp_sink *sink, enum yp_end_reason reason, struct yp_problem *problem)
+{
+    if (reason == YP_END_WRITE_ERROR)
+        yp_problem_set(problem, "cannot write %s: %s", sink->path, strerror(sink->error));
+    else if (reason == YP_END_SIZE_LIMIT)
+        yp_problem_set(problem, "%s reached the limit of %" PRIu64 " bytes that max_size can raise",
+                       sink->path, sink->limit);
+    else
+        yp_problem_set(problem, "%s ran out of memory or of ids for names", sink->path);
+}

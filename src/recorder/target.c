@@ -1,0 +1,135 @@
+#include "recorder/target.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "format/header.h"
+
+#define RUN_VARIABLE "YARV_PROF_RUN"
+
+enum { SUFFIX_ROOM = 64, MAX_NUMBER = 1000000 };
+
+static uint64_t
+half_the_free_space(const char *path)
+{
+    char copy[PATH_MAX];
+    struct statvfs disk;
+    snprintf(copy, sizeof copy, "%s", path);
+    if (statvfs(dirname(copy), &disk) != 0 || disk.f_blocks == 0) return INT64_MAX;
+    return (uint64_t)disk.f_bavail * disk.f_frsize / 2;
+}
+
+bool
+yp_target_init(struct yp_target *target, const char *path, struct yp_problem *problem)
+{
+    char directory[PATH_MAX] = "";
+    if (path[0] != '/' && !getcwd(directory, sizeof directory))
+        return yp_problem_set(problem, "cannot find the current directory: %s", strerror(errno));
+
+    char name[SUFFIX_ROOM] = "";
+    bool slash = *path && path[strlen(path) - 1] == '/';
+    struct stat status;
+    target->dated = lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    if (target->dated) {
+        struct tm now;
+        strftime(name, sizeof name, "/%Y%m%d_%H%M%S.dat", localtime_r(&(time_t){time(NULL)}, &now));
+    }
+    int length = snprintf(target->path, sizeof target->path, "%s%s%s%s", directory,
+                          *directory ? "/" : "", path, name + (slash && *name));
+    if (length > PATH_MAX - SUFFIX_ROOM) return yp_problem_set(problem, "the path is too long");
+    target->budget = half_the_free_space(target->path);
+    return getentropy(&target->run, sizeof target->run) == 0 ||
+           yp_problem_set(problem, "cannot make a run id: %s", strerror(errno));
+}
+
+bool
+yp_make_directories(const char *path, struct yp_problem *problem)
+{
+    char partial[PATH_MAX];
+    for (size_t end = 1, length = strlen(path); end <= length && end < sizeof partial; end++) {
+        if (end < length && path[end] != '/') continue;
+        snprintf(partial, end + 1, "%s", path);
+        struct stat status;
+        if (mkdir(partial, 0777) == 0) continue;
+        int error = errno == EEXIST ? ENOTDIR : errno;
+        if (stat(partial, &status) != 0 || !S_ISDIR(status.st_mode))
+            return yp_problem_set(problem, "cannot create %s: %s", partial, strerror(error));
+    }
+    return true;
+}
+
+static uint64_t
+fingerprint(const char *setting)
+{
+    return yp_checksum(setting, strlen(setting), 0);
+}
+
+void
+yp_target_export(const struct yp_target *target, const char *setting)
+{
+    char value[PATH_MAX + SUFFIX_ROOM];
+    snprintf(value, sizeof value, "%" PRIx64 ":%" PRIx64 ":%" PRIx64 ":%s", fingerprint(setting),
+             target->run, target->budget, target->path);
+    setenv(RUN_VARIABLE, value, 1);
+}
+
+bool
+yp_target_inherit(struct yp_target *target, const char *setting)
+{
+    char *at = secure_getenv(RUN_VARIABLE);
+    uint64_t parent_setting = 0;
+    target->dated = false;
+    uint64_t *fields[] = {&parent_setting, &target->run, &target->budget};
+    for (size_t i = 0; at && i < sizeof fields / sizeof *fields; i++) {
+        *fields[i] = strtoull(at, &at, 16);
+        at = *at == ':' ? at + 1 : NULL;
+    }
+    return at && *at == '/' && parent_setting == fingerprint(setting) &&
+           snprintf(target->path, sizeof target->path, "%s", at) < PATH_MAX - SUFFIX_ROOM;
+}
+
+static bool
+candidate(const char *first, enum yp_claim claim, int number, char path[PATH_MAX])
+{
+    int length = (int)strlen(first);
+    int written = 0;
+    if (number == 0)
+        written = snprintf(path, PATH_MAX, "%s", first);
+    else if (claim == YP_CLAIM_NUMBER)
+        written = snprintf(path, PATH_MAX, "%.*s-%d.dat", length - 4, first, number + 1);
+    else if (number == 1)
+        written = snprintf(path, PATH_MAX, "%s.%d", first, (int)getpid());
+    else
+        written = snprintf(path, PATH_MAX, "%s.%d-%d", first, (int)getpid(), number);
+    return written < PATH_MAX && number < MAX_NUMBER;
+}
+
+int
+yp_target_create(struct yp_target *target, enum yp_claim claim, char path[PATH_MAX],
+                 struct yp_problem *problem)
+{
+    if (claim == YP_CLAIM_REPLACE && target->dated) claim = YP_CLAIM_NUMBER;
+    if (claim == YP_CLAIM_REPLACE && !yp_target_clear(target, problem)) return -1;
+    for (int number = 0; candidate(target->path, claim, number, path); number++) {
+        /* O_EXCL follows no link. */
+        int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        if (fd < 0 && errno == EEXIST) continue;
+        if (fd < 0) break;
+        flock(fd, LOCK_EX);
+        if (claim == YP_CLAIM_NUMBER) memcpy(target->path, path, strlen(path) + 1);
+        return fd;
+    }
+    yp_problem_set(problem, "cannot create %s: %s", path, strerror(errno));
+    return -1;
+}

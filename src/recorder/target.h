@@ -1,0 +1,42 @@
+/* Where a recording goes: the names of a run's files, and creating them safely. */
+#ifndef YP_RECORDER_TARGET_H
+#define YP_RECORDER_TARGET_H
+
+#include <limits.h>
+#include <stdint.h>
+
+#include "recorder/problem.h"
+
+struct yp_target {
+    char path[PATH_MAX]; /* the run's first file; absolute, so that chdir doesn't move it */
+    uint64_t run;
+    uint64_t budget; /* half the space that was free when the run began */
+    bool dated;      /* named by date and time, so it replaces nothing */
+};
+
+enum yp_claim {
+    YP_CLAIM_JOIN,    /* the first file if it is free, else one beside it */
+    YP_CLAIM_REPLACE, /* the same, after moving a finished run aside */
+    YP_CLAIM_NUMBER,  /* NAME.dat if it is free, else NAME-2.dat and so on */
+};
+
+/* A new run in the file `path`, or in a file named by date and time if that is a directory. */
+bool yp_target_init(struct yp_target *target, const char *path, struct yp_problem *problem);
+bool yp_make_directories(const char *path, struct yp_problem *problem);
+
+/* Child processes learn of the run through the environment. `setting` is YARV_PROF's value: a child
+ * that is given another starts its own run. */
+void yp_target_export(const struct yp_target *target, const char *setting);
+bool yp_target_inherit(struct yp_target *target, const char *setting);
+
+/* Renames the finished run at the target's path, if there is one, to PATH.old. */
+bool yp_target_clear(struct yp_target *target, struct yp_problem *problem);
+
+/* Creates a file, locked for as long as it is open, and returns its descriptor, or -1. */
+int yp_target_create(struct yp_target *target, enum yp_claim claim, char path[PATH_MAX],
+                     struct yp_problem *problem);
+
+/* The bytes in all the run's files. */
+uint64_t yp_target_size(const struct yp_target *target);
+
+#endif

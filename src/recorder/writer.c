@@ -1,0 +1,340 @@
+#include "recorder/writer.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "format/events.h"
+#include "recorder/clock.h"
+#include "recorder/flight.h"
+#include "recorder/packer.h"
+#include "recorder/thread.h"
+
+/* How long a partly filled block may wait, and so about the most that a crash loses. */
+enum { FLUSH_NS = 100 * YP_MILLISECOND };
+
+struct snapshot {
+    struct yp_sink sink;
+    enum yp_end_reason failure;
+    bool done;
+};
+
+struct yp_writer {
+    struct yp_channel channel;
+    pthread_t thread;
+
+    /* Under the channel's lock. */
+    bool finishing;
+    struct snapshot *snapshot;
+
+    /* The thread's own. */
+    struct yp_packer *packer; /* NULL if everything is thrown away */
+    struct yp_sink sink;
+    struct yp_flight flight;
+    struct yp_notes spare;
+    uint64_t segments;
+    uint64_t lost_events;
+    uint64_t failed_at_ns;
+};
+
+static _Atomic int open_descriptor = -1;
+
+static void
+close_file(struct yp_writer *writer)
+{
+    open_descriptor = -1;
+    yp_sink_close(&writer->sink);
+}
+
+static bool
+has_failed(struct yp_writer *writer)
+{
+    enum yp_end_reason failure = writer->channel.failure;
+    if (failure && !writer->failed_at_ns) {
+        struct yp_problem problem;
+        writer->failed_at_ns = yp_clock_ns();
+        yp_sink_explain(&writer->sink, failure, &problem);
+        yp_problem_print(&problem, "recording stops here");
+    }
+    return failure != YP_END_STOPPED;
+}
+
+static void
+deliver(struct yp_writer *writer, const struct yp_span *span, struct yp_chunk_header header,
+        uint64_t segment)
+{
+    if (!writer->packer) return;
+    if (!has_failed(writer)) {
+        enum yp_end_reason failure = YP_END_EXHAUSTED;
+        const uint8_t *parts = yp_pack(writer->packer, span, &header);
+        if (parts && !writer->flight.keep_bytes)
+            failure = yp_sink_append(&writer->sink, header, parts);
+        else if (parts && yp_flight_keep(&writer->flight, segment, header, parts))
+            failure = YP_END_STOPPED;
+        if (failure) yp_channel_fail(&writer->channel, failure);
+        open_descriptor = writer->sink.fd; /* which it may have had to reopen */
+    }
+    if (has_failed(writer) && header.kind != YP_CHUNK_NOTES) {
+        uint64_t by_tag[256] = {0};
+        writer->lost_events +=
+            yp_events_tally(span->bytes[YP_OPS], span->size[YP_OPS], span->carry, by_tag);
+    }
+}
+
+/* From here down, functions hold the lock, and let go of it while they compress and write. */
+
+static void
+drain_notes(struct yp_writer *writer)
+{
+    struct yp_channel *channel = &writer->channel;
+    for (int kind = 0; kind < YP_NOTES_KINDS; kind++) {
+        struct yp_notes full = channel->notes[kind];
+        if (full.size == 0) continue;
+        channel->notes[kind] = writer->spare;
+        pthread_cond_broadcast(&channel->space);
+        pthread_mutex_unlock(&channel->lock);
+        deliver(writer, &(struct yp_span){.bytes = {full.bytes}, .size = {full.size}},
+                (struct yp_chunk_header){.kind = YP_CHUNK_NOTES},
+                kind == YP_NOTES_NAMES ? YP_FLIGHT_NAMES : YP_FLIGHT_LOG);
+        full.size = 0;
+        writer->spare = full;
+        pthread_mutex_lock(&channel->lock);
+    }
+}
+
+static void
+drain_block(struct yp_writer *writer, struct yp_ring *ring)
+{
+    bool complete = ring->tail < ring->head;
+    struct yp_span span = yp_ring_take(ring);
+    if (span.size[YP_OPS] || span.size[YP_TICKS]) {
+        /* Taken after the events, the notes hold every name that those use. */
+        drain_notes(writer);
+        if (span.begins) {
+            ring->chunk_index = 0;
+            ring->segment = ++writer->segments;
+        }
+        struct yp_chunk_header header = {
+            .kind = span.begins ? YP_CHUNK_SEGMENT : YP_CHUNK_CONTINUATION,
+            .stream = ring->stream,
+            .index = ring->chunk_index++,
+        };
+        pthread_mutex_unlock(&writer->channel.lock);
+        deliver(writer, &span, header, ring->segment);
+        pthread_mutex_lock(&writer->channel.lock);
+    }
+    if (complete) yp_ring_release(ring);
+}
+
+static void
+remove_ring(struct yp_channel *channel, struct yp_ring *ring)
+{
+    struct yp_ring **link = &channel->rings;
+    while (*link != ring) link = &(*link)->next;
+    *link = ring->next;
+    yp_ring_free(ring);
+}
+
+static void
+drain(struct yp_writer *writer, bool everything)
+{
+    drain_notes(writer);
+    for (struct yp_ring *ring = writer->channel.rings, *next = NULL; ring; ring = next) {
+        bool closed = ring->closed;
+        /* Only as far as the present head, or a busy Ractor would keep the others waiting. */
+        uint64_t head = ring->head;
+        while (ring->tail < head) drain_block(writer, ring);
+        if (everything || closed) drain_block(writer, ring);
+        next = ring->next;
+        if (closed) remove_ring(&writer->channel, ring);
+    }
+}
+
+static enum yp_end_reason
+write_end(struct yp_writer *writer, struct yp_sink *sink, enum yp_end_reason reason,
+          uint64_t stall_ns)
+{
+    uint64_t origin = writer->channel.origin_ns;
+    uint64_t kept_from = writer->flight.kept_from_ns;
+    const uint64_t fields[] = {
+        (has_failed(writer) ? writer->failed_at_ns : yp_clock_ns()) - origin,
+        has_failed(writer) ? writer->channel.failure : reason,
+        writer->lost_events,
+        stall_ns,
+        (uint64_t)writer->sink.error,
+        kept_from ? kept_from - origin : 0,
+    };
+    uint8_t record[2 + sizeof fields / sizeof *fields * YP_MAX_UINT_SIZE] = {YP_RECORD_END};
+    uint8_t *end = record + 2;
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) end = yp_put_uint(end, fields[i]);
+    record[1] = (uint8_t)(end - record - 2);
+
+    struct yp_chunk_header header = {.kind = YP_CHUNK_END};
+    struct yp_span span = {.bytes = {record}, .size = {(size_t)(end - record)}};
+    const uint8_t *parts = yp_pack(writer->packer, &span, &header);
+    return parts ? yp_sink_append(sink, header, parts) : YP_END_EXHAUSTED;
+}
+
+static void
+take_snapshot(struct yp_writer *writer, struct snapshot *snapshot)
+{
+    uint64_t stall_ns = writer->channel.stall_ns;
+    pthread_mutex_unlock(&writer->channel.lock);
+    snapshot->failure = writer->flight.keep_bytes
+                            ? yp_flight_write(&writer->flight, &snapshot->sink)
+                            : yp_sink_copy(&snapshot->sink, &writer->sink);
+    if (!snapshot->failure)
+        snapshot->failure = write_end(writer, &snapshot->sink, YP_END_SNAPSHOT, stall_ns);
+    pthread_mutex_lock(&writer->channel.lock);
+    snapshot->done = true;
+    writer->snapshot = NULL;
+    pthread_cond_broadcast(&writer->channel.space);
+}
+
+static void
+end_file(struct yp_writer *writer)
+{
+    struct yp_channel *channel = &writer->channel;
+    yp_channel_fail(channel, yp_flight_write(&writer->flight, &writer->sink));
+    yp_channel_fail(channel, write_end(writer, &writer->sink, YP_END_STOPPED, channel->stall_ns));
+    has_failed(writer);
+}
+
+static void *
+run(void *argument)
+{
+    struct yp_writer *writer = argument;
+    struct yp_channel *channel = &writer->channel;
+    pthread_mutex_lock(&channel->lock);
+    uint64_t deadline = yp_clock_ns() + FLUSH_NS;
+    for (bool finishing = false; !finishing;) {
+        while (!channel->has_work && yp_wait_until(&channel->work, &channel->lock, deadline)) {
+        }
+        channel->has_work = false;
+        finishing = writer->finishing;
+        struct snapshot *snapshot = writer->snapshot;
+        bool due = yp_clock_ns() >= deadline;
+        if (due) deadline = yp_clock_ns() + FLUSH_NS;
+        drain(writer, due || snapshot);
+        if (snapshot) take_snapshot(writer, snapshot);
+    }
+    if (writer->packer) end_file(writer);
+    pthread_mutex_unlock(&channel->lock);
+    return NULL;
+}
+
+static void
+destroy(struct yp_writer *writer)
+{
+    close_file(writer);
+    yp_packer_free(writer->packer);
+    yp_flight_clear(&writer->flight);
+    for (int kind = 0; kind < YP_NOTES_KINDS; kind++) free(writer->channel.notes[kind].bytes);
+    free(writer->spare.bytes);
+    free(writer);
+}
+
+struct yp_writer *
+yp_writer_start(const struct yp_settings *settings, struct yp_target *target, enum yp_claim claim,
+                struct yp_problem *problem)
+{
+    struct yp_writer *writer = calloc(1, sizeof *writer);
+    if (!writer) {
+        yp_problem_set(problem, "out of memory");
+        return NULL;
+    }
+    struct yp_channel *channel = &writer->channel;
+    yp_channel_init(channel);
+    writer->sink.fd = -1;
+    writer->spare.channel = channel;
+    writer->flight.keep_ns = settings->keep_ns;
+    writer->flight.keep_bytes = settings->keep_bytes;
+    channel->segment_ns = yp_flight_segment_ns(&writer->flight);
+    channel->timed = settings->mode == YP_MODE_TRACE || settings->mode == YP_MODE_CALLS;
+    channel->counter = channel->timed && !settings->monotonic && yp_counter_usable();
+    channel->tick_femtoseconds = yp_clock_tick_femtoseconds(target && channel->counter);
+
+    bool ready =
+        !target || ((writer->packer = yp_packer_new(problem)) &&
+                    yp_sink_open(&writer->sink, target, claim, settings->max_size, problem));
+    open_descriptor = writer->sink.fd;
+    if (ready && yp_thread_spawn(&writer->thread, run, writer, problem)) return writer;
+    destroy(writer);
+    return NULL;
+}
+
+struct yp_channel *
+yp_writer_channel(struct yp_writer *writer)
+{
+    return &writer->channel;
+}
+
+const char *
+yp_writer_path(const struct yp_writer *writer)
+{
+    return writer->sink.path;
+}
+
+bool
+yp_writer_owns(int fd)
+{
+    return fd == open_descriptor;
+}
+
+static bool
+open_snapshot(const struct yp_writer *writer, const char *request, struct yp_sink *sink,
+              struct yp_problem *problem)
+{
+    char name[PATH_MAX + 32];
+    const char *first = writer->sink.target.path;
+    size_t stem = strlen(first);
+    if (stem > 4 && strcmp(first + stem - 4, ".dat") == 0) stem -= 4;
+    snprintf(name, sizeof name, "%.*s-snapshot-%d.dat", (int)stem, first, (int)getpid());
+
+    struct yp_target target;
+    if (!yp_target_init(&target, request ? request : name, problem)) return false;
+    if (request && !target.dated && !yp_target_clear(&target, problem)) return false;
+    target.run = writer->sink.target.run; /* which the copied chunks' checksums cover */
+    return yp_sink_open(sink, &target, request ? YP_CLAIM_REPLACE : YP_CLAIM_NUMBER, 0, problem);
+}
+
+bool
+yp_writer_snapshot(struct yp_writer *writer, const char *request, char path[PATH_MAX],
+                   struct yp_problem *problem)
+{
+    struct yp_channel *channel = &writer->channel;
+    struct snapshot snapshot = {.done = false};
+    if (!open_snapshot(writer, request, &snapshot.sink, problem)) return false;
+    pthread_mutex_lock(&channel->lock);
+    while (writer->snapshot) pthread_cond_wait(&channel->space, &channel->lock);
+    writer->snapshot = &snapshot;
+    yp_channel_wake(channel);
+    while (!snapshot.done) pthread_cond_wait(&channel->space, &channel->lock);
+    pthread_mutex_unlock(&channel->lock);
+
+    yp_sink_close(&snapshot.sink);
+    memcpy(path, snapshot.sink.path, PATH_MAX);
+    if (!snapshot.failure) return true;
+    yp_sink_explain(&snapshot.sink, snapshot.failure, problem);
+    unlink(path);
+    return false;
+}
+
+void
+yp_writer_finish(struct yp_writer *writer)
+{
+    pthread_mutex_lock(&writer->channel.lock);
+    writer->finishing = true;
+    yp_channel_wake(&writer->channel);
+    pthread_mutex_unlock(&writer->channel.lock);
+    pthread_join(writer->thread, NULL);
+    destroy(writer);
+}
+
+/* The thread may have been changing anything else, so that is left as it lies. It stays shared with
+ * the parent, and costs the child nothing. */
+void
+yp_writer_abandon(struct yp_writer *writer)
+{
+    close_file(writer);
+}
