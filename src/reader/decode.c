@@ -236,8 +236,10 @@ yp_decode(struct yp_worker *worker)
     settle(worker);
     /* In a file that is cut or damaged, these follow from what has been said already. */
     if (fault || !worker->file->process.complete) return fault;
-    if (in.bad) return malformed;
     if (worker->strays) return "has events that don't fit their frames";
+    /* A snapshot takes each ring as it is, in the middle of an interval or even of an event. */
+    if (worker->file->process.end_reason == YP_END_SNAPSHOT) return NULL;
+    if (in.bad) return malformed;
     bool paired = worker->missing_ticks == 0 && worker->tick == worker->ticks_end;
     return paired ? NULL : "has events and times that don't pair up";
 }

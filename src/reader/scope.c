@@ -11,19 +11,20 @@
 static int
 compare_spans(const void *a, const void *b)
 {
-    return YP_COMPARE(((const struct yp_span *)a)->from_ns, ((const struct yp_span *)b)->from_ns);
+    return YP_COMPARE(((const struct yp_stretch *)a)->from_ns,
+                      ((const struct yp_stretch *)b)->from_ns);
 }
 
 /* Sorts and joins the spans, and cuts them to the window. */
 static void
-tidy_spans(struct yp_scope *scope, size_t count, struct yp_span window)
+tidy_spans(struct yp_scope *scope, size_t count, struct yp_stretch window)
 {
-    struct yp_span *spans = scope->spans;
+    struct yp_stretch *spans = scope->spans;
     size_t kept = 0;
     qsort(spans, count, sizeof *spans, compare_spans);
     for (size_t i = 0; i < count; i++) {
-        struct yp_span span = {fmax(spans[i].from_ns, window.from_ns),
-                               fmin(spans[i].to_ns, window.to_ns)};
+        struct yp_stretch span = {fmax(spans[i].from_ns, window.from_ns),
+                                  fmin(spans[i].to_ns, window.to_ns)};
         if (span.from_ns >= span.to_ns) continue;
         if (kept && span.from_ns <= spans[kept - 1].to_ns) {
             spans[kept - 1].to_ns = fmax(spans[kept - 1].to_ns, span.to_ns);
@@ -31,7 +32,7 @@ tidy_spans(struct yp_scope *scope, size_t count, struct yp_span window)
             spans[kept++] = span;
         }
     }
-    spans[kept] = (struct yp_span){INFINITY, INFINITY};
+    spans[kept] = (struct yp_stretch){INFINITY, INFINITY};
     scope->span_count = kept;
 }
 
@@ -39,8 +40,8 @@ static bool
 select_times(struct yp_scope *scope, const struct yp_info *info,
              const struct yp_selection *selection, struct yp_error *error)
 {
-    struct yp_span window = {selection->from_ns > 0 ? selection->from_ns : -INFINITY,
-                             selection->to_ns > 0 ? selection->to_ns : INFINITY};
+    struct yp_stretch window = {selection->from_ns > 0 ? selection->from_ns : -INFINITY,
+                                selection->to_ns > 0 ? selection->to_ns : INFINITY};
     if (window.from_ns >= window.to_ns)
         return yp_read_error(error, "the time window must end after it begins");
     if (window.from_ns > info->overall.end_ns) {
@@ -52,7 +53,7 @@ select_times(struct yp_scope *scope, const struct yp_info *info,
     for (size_t i = 0; selection->mark && i < info->mark_count; i++) {
         const struct yp_mark *mark = info->marks[i];
         if (strcmp(mark->name, selection->mark) == 0)
-            scope->spans[count++] = (struct yp_span){mark->start_ns, mark->end_ns};
+            scope->spans[count++] = (struct yp_stretch){mark->start_ns, mark->end_ns};
     }
     if (count == 0) {
         return yp_read_error(error, "the run has no mark named '%s'; `yarv-prof info` lists them",
@@ -113,7 +114,7 @@ yp_scope_free(struct yp_scope *scope)
     free(scope->threads_hidden);
 }
 
-const struct yp_span *
+const struct yp_stretch *
 yp_scope_span(const struct yp_scope *scope, double ns)
 {
     size_t low = 0, high = scope->span_count;

@@ -5,14 +5,14 @@
 #include "reader/yarvprof.h"
 
 /* From from_ns, up to but not including to_ns. */
-struct yp_span {
+struct yp_stretch {
     double from_ns, to_ns;
 };
 
 struct yp_scope {
     bool cpu, uncorrected;
-    bool windowed;         /* some times are left out */
-    struct yp_span *spans; /* in order and apart, and then one that begins at infinity */
+    bool windowed;            /* some times are left out */
+    struct yp_stretch *spans; /* in order and apart, and then one that begins at infinity */
     size_t span_count;
     bool *methods_hidden, *threads_hidden; /* by index */
 };
@@ -23,6 +23,6 @@ bool yp_scope_init(struct yp_scope *scope, const struct yp_info *info,
 void yp_scope_free(struct yp_scope *scope);
 
 /* The first span that ends after this time. */
-const struct yp_span *yp_scope_span(const struct yp_scope *scope, double ns);
+const struct yp_stretch *yp_scope_span(const struct yp_scope *scope, double ns);
 
 #endif

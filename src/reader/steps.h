@@ -51,7 +51,8 @@ yp_close_interval(struct yp_worker *worker)
     double from = worker->cursor.now_ns, to = from + worker->interval_wall_ns;
     if (YP_RARELY(to >= worker->edge_ns)) {
         yp_pay(worker);
-        yp_window_charge(worker, YP_TIME_RUNNING, (struct yp_span){from, to}, worker->interval_ns);
+        yp_window_charge(worker, YP_TIME_RUNNING, (struct yp_stretch){from, to},
+                         worker->interval_ns);
         worker->cursor.now_ns = to;
         yp_window_check(worker);
         return;

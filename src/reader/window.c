@@ -59,7 +59,7 @@ yp_window_hide(struct yp_worker *worker)
     yp_window_attach(worker);
 }
 
-static const struct yp_span *
+static const struct yp_stretch *
 span_after(const struct yp_worker *worker, double ns)
 {
     const struct yp_scope *scope = &worker->replay->scope;
@@ -71,7 +71,7 @@ span_after(const struct yp_worker *worker, double ns)
 void
 yp_window_check(struct yp_worker *worker)
 {
-    const struct yp_span *span = span_after(worker, worker->cursor.now_ns);
+    const struct yp_stretch *span = span_after(worker, worker->cursor.now_ns);
     if (span->from_ns <= worker->cursor.now_ns) {
         show(worker);
         worker->edge_ns = worker->fiber->visible_until_ns = span->to_ns;
@@ -83,10 +83,11 @@ yp_window_check(struct yp_worker *worker)
 
 /* Charges the share of `ns` that lies in the selection. The caller then sets the time again. */
 void
-yp_window_charge(struct yp_worker *worker, enum yp_time_kind kind, struct yp_span when, double ns)
+yp_window_charge(struct yp_worker *worker, enum yp_time_kind kind, struct yp_stretch when,
+                 double ns)
 {
     double length = when.to_ns - when.from_ns;
-    for (const struct yp_span *span = span_after(worker, when.from_ns);
+    for (const struct yp_stretch *span = span_after(worker, when.from_ns);
          span->from_ns < when.to_ns || span->from_ns <= when.from_ns; span++) {
         double from = fmax(span->from_ns, when.from_ns), to = fmin(span->to_ns, when.to_ns);
         worker->cursor.now_ns = from;
