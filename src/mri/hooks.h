@@ -58,6 +58,10 @@ enum yp_gc_phase {
     YP_PHASE_COMPACT,
 };
 
+/* The addresses of the twins that twins.h defines, by opcode. */
+enum yp_twin { YP_TWIN_TRACE, YP_TWIN_COUNT, YP_TWINS };
+extern const void *const *yp_twins[YP_TWINS];
+
 extern bool yp_recording, yp_jit_held, yp_gc_watched, yp_allocations_watched;
 
 /* For each type of object, how many more to sweep before one is timed. */

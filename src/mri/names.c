@@ -77,6 +77,8 @@ add_owner(struct yp_text *text, VALUE owner, const rb_iseq_t *code)
     VALUE object = RCLASS_ATTACHED_OBJECT(owner);
     if (object == rb_vm_top_self()) {
         yp_text_cstr(text, "main");
+    } else if (object == rb_mRubyVMFrozenCore) {
+        yp_text_cstr(text, "RubyVM::FrozenCore");
     } else if (is_singleton(object)) {
         yp_text_cstr(text, "#<Class:");
         add_plain_module(text, RCLASS_ATTACHED_OBJECT(object), code);

@@ -1,7 +1,6 @@
 /* Part of rb_vm_encoded_insn_data_table_init. Twins get entries of their own, so MRI decodes them
  * like any instruction, and a TracePoint swaps a twin for the twin of the trace_ instruction. */
 #if OPT_YARV_PROF
-#include "twins.h"
 for (int twin = 0; twin < YP_TWINS; twin++) {
     enum { PLAIN = VM_INSTRUCTION_SIZE / 2 };
     static insn_data_t twin_data[YP_TWINS][PLAIN];

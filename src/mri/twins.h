@@ -9,11 +9,6 @@
 #error "yarv-prof needs direct threaded code: build with -DOPT_YARV_PROF=0"
 #endif
 
-enum yp_twin { YP_TWIN_TRACE, YP_TWIN_COUNT, YP_TWINS };
-
-/* The twins' addresses, by opcode. */
-extern const void *const *yp_twins[YP_TWINS];
-
 typedef void yp_instruction_probe(rb_execution_context_t *ec, const VALUE *pc, unsigned opcode);
 extern yp_instruction_probe *yp_on_instruction;
 

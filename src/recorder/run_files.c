@@ -55,8 +55,7 @@ each_sibling(const char *first, uint64_t run, void (*visit)(const struct member 
              void *context)
 {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s", first);
-    DIR *directory = opendir(dirname(path));
+    DIR *directory = snprintf(path, sizeof path, "%s", first) < PATH_MAX ? opendir(dirname(path)) : NULL;
     if (!directory) return;
     const char *name = strrchr(first, '/') + 1;
     for (const struct dirent *entry = NULL; (entry = readdir(directory));) {
