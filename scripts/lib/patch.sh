@@ -16,9 +16,14 @@ apply_patch() {
     patch --directory "$1" --strip 1 --force --silent --no-backup-if-mismatch --reject-file - < "$2"
 }
 
+# A file that a patch creates counts as empty before it.
+or_empty() {
+    if [[ -e $1 ]]; then echo "$1"; else echo /dev/null; fi
+}
+
 # copy_file FROM_DIR TO_DIR FILE
 copy_file() {
-    cmp -s "$1/$3" "$2/$3" || install -D -m 644 "$1/$3" "$2/$3"
+    cmp -s "$1/$3" "$2/$3" || install -D -m 644 "$(or_empty "$1/$3")" "$2/$3"
 }
 
 list_files() {
@@ -51,7 +56,7 @@ apply_patches() {
     rm -rf "$staged"
     mkdir -p "$originals"
     for file in $(for patch in "${patches[@]}"; do files_of "$patch"; done); do
-        [[ -e $originals/$file || ! -e $tree/$file ]] || install -Dp -m 644 "$tree/$file" "$originals/$file"
+        [[ -e $originals/$file ]] || install -Dp -m 644 "$(or_empty "$tree/$file")" "$originals/$file"
     done
     cp -a "$originals" "$staged"
     for patch in "${patches[@]}"; do

@@ -8,6 +8,7 @@ require "socket"
 module ToyRuby
   VM_C = (1..20).map { |number| "line #{number}\n" }.join
   RELEASED = Time.utc(2020)
+  NEW_FILE_PATCH = "Why.\n\n--- /dev/null\n+++ b/lib/new.rb\n@@ -0,0 +1 @@\n+new\n"
 
   CONFIGURE = <<~'SH'
     #!/bin/sh
@@ -34,6 +35,7 @@ module ToyRuby
     %w[3.3 3.4].each do |series|
       write("kit/patches/#{series}/0001-switch.patch", patch("vm_opts.h", "off", "switch"))
       write("kit/patches/#{series}/0002-hook.patch", hook_patch("hook"))
+      write("kit/patches/#{series}/0005-new.patch", NEW_FILE_PATCH)
     end
   end
 
