@@ -35,7 +35,7 @@ class InstructionsTest < IntegrationTest
 
   def counts(call, *options, mode: :trace)
     record("#{SUBJECT}\n#{call}", mode: mode)
-    tool_csv("report", "--include", "*Subject*", *options).to_h { [_1["name"], _1["count"]] }
+    tool_csv("report", "--include", "*Subject.*", *options).to_h { [_1["name"], _1["count"]] }
   end
 
   test_each_series("1 + 1 runs as opt_plus") do
