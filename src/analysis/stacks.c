@@ -86,7 +86,7 @@ yp_stacks_label(struct yp_profile *profile, enum yp_measure measure)
     const struct yp_method *gvl = make_method(&stacks, YP_GVL_FRAME);
     struct yp_node *root = profile->root;
 
-    move_to_leaf(profile, root, make_method(&stacks, "(outside any frame)"), root->self);
+    move_to_leaf(profile, root, make_method(&stacks, YP_OUTSIDE), root->self);
     for (struct yp_walk walk = {.top = root}; yp_walk(&walk);) {
         struct yp_node *node = walk.node;
 

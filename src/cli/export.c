@@ -1,7 +1,7 @@
 /* yarv-prof export */
 #include "output/export/export.h"
+#include "cli/frames.h"
 #include "cli/measure_option.h"
-#include "cli/view.h"
 #include "output/units.h"
 
 #include <errno.h>
@@ -11,7 +11,7 @@
 static char format_names[128];
 static int format = -1;
 static uint64_t max_frames = UINT64_MAX;
-static bool per_thread;
+static int per = -1;
 
 static const struct yp_option *
 make_options(void)
@@ -19,8 +19,7 @@ make_options(void)
     static const struct yp_option options[] = {
         {"format", 'f', format_names, "what to write", yp_set_choice, &format},
         YP_MEASURE_OPTION("what a frame's width stands for"),
-        {"per-thread", 0, NULL, "put each thread's stacks under its name", yp_set_flag,
-         &per_thread},
+        {"per", 0, "thread|fiber", "put the stacks of each under its name", yp_set_choice, &per},
         {"max-frames", 0, "N", "merge light calls to stay within N; 0 merges nothing", yp_set_count,
          &max_frames},
         {0},
@@ -64,7 +63,7 @@ export_tree(const struct yp_exporter *exporter, struct yp_run *run)
     yp_require_measure(run, measure);
     yp_view.query.by_name = !exporter->lines;
     yp_view.query.no_instructions = !exporter->positions && measure != YP_MEASURE_INSTRUCTIONS;
-    yp_view.query.split = per_thread ? YP_SPLIT_THREADS : YP_SPLIT_NONE;
+    yp_view.query.split = (enum yp_split)(YP_SPLIT_THREADS + per);
     /* A merged call's cost belongs to no one instruction of its caller. */
     yp_view.query.positions = exporter->positions && !limits.frames && limits.min_percent == 0;
 
@@ -89,7 +88,7 @@ export_timeline(const struct yp_exporter *exporter, struct yp_run *run)
 
     if (yp_given_measure >= 0)
         yp_fail_usage("%s shows time, and takes no --measure", exporter->name);
-    yp_view_require(run, YP_IN(TRACE) | YP_IN(CALLS) | YP_IN(SAMPLE) | YP_IN(GC), "a timeline");
+    yp_view_require(run, YP_WITH_STACKS, "a timeline");
     if (!exporter->write_timeline(yp_view_out(), &timeline, &error)) yp_fail("%s", error.message);
     snprintf(light, sizeof light, "slices under %s", yp_human_time(timeline.shortest_ns).text);
     note_merged(timeline.merged, &timeline.limits, light);

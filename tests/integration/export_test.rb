@@ -214,7 +214,7 @@ class ExportTest < IntegrationTest
 
   def test_threads_can_be_kept_apart
     record(THREADS, mode: :calls)
-    roots = folded("--per-thread").keys.select { _1.include?("Object#spin") }.map(&:first).uniq
+    roots = folded("--per", "thread").keys.select { _1.include?("Object#spin") }.map(&:first).uniq
     assert_equal 2, roots.size
     assert_equal 1, roots.grep(/worker/).size
   end
