@@ -206,8 +206,8 @@ class ExportTest < IntegrationTest
 
   def test_merging_keeps_the_total
     record(SHOP)
-    small = folded("--max-frames", 20)
-    assert_equal elapsed(methods_report), small.values.sum
+    small = folded("--max-frames", 20, "--measure", "running")
+    assert_equal sum(methods_report, "self_ns"), small.values.sum
     assert_operator small.keys.flatten.grep_v(/\A\(/).size, :<=, 20
     assert_match(/merged \d+ of the lightest call paths/, @notes)
   end
