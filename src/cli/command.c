@@ -26,13 +26,22 @@ all_options(const struct yp_command *command, size_t *count)
     return options;
 }
 
+static int
+argument_kind(const struct yp_option *option)
+{
+    if (!option->value) return no_argument;
+    return option->value[0] == '[' ? optional_argument : required_argument;
+}
+
 static void
 describe_option(FILE *out, const struct yp_option *option)
 {
     int width = option->letter ? fprintf(out, "  -%c, ", option->letter) : fprintf(out, "      ");
 
     width += fprintf(out, "--%s", option->name);
-    if (option->value) width += fprintf(out, " %s", option->value);
+    if (option->value)
+        width += fprintf(out, "%s%s", argument_kind(option) == required_argument ? " " : "",
+                         option->value);
     if (width > HELP_COLUMN - 2) {
         fputc('\n', out);
         width = 0;
@@ -94,10 +103,10 @@ parse(const struct yp_command *command, int argc, char **argv)
     char *end = stpcpy(letters, command->stops_at_operand ? "+" : "");
 
     for (size_t i = 0; i < count; i++) {
-        names[i] = (struct option){options[i].name, options[i].value != NULL, NULL,
+        names[i] = (struct option){options[i].name, argument_kind(&options[i]), NULL,
                                    option_key(options, i)};
         if (options[i].letter) *end++ = options[i].letter;
-        if (options[i].letter && options[i].value) *end++ = ':';
+        if (options[i].letter && names[i].has_arg == required_argument) *end++ = ':';
     }
     opterr = 0;
     for (int key; (key = getopt_long(argc, argv, letters, names, NULL)) != -1;) {

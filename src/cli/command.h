@@ -10,9 +10,10 @@
 enum yp_exit_status { YP_EXIT_OK, YP_EXIT_FAILURE, YP_EXIT_USAGE };
 
 struct yp_option {
-    const char *name;  /* without dashes; NULL ends a list */
-    char letter;       /* or 0 */
-    const char *value; /* what help calls its value, or NULL if it takes none */
+    const char *name; /* without dashes; NULL ends a list */
+    char letter;      /* or 0 */
+    /* What help calls its value, or NULL if it takes none. One like "[=wait]" is optional. */
+    const char *value;
     const char *help;
     /* Stores `text`. If it is bad, returns what was expected, such as "a whole number". */
     const char *(*set)(const struct yp_option *option, const char *text);

@@ -5,14 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const struct yp_command yp_record_command __attribute__((weak)),
-    yp_report_command __attribute__((weak)), yp_tree_command __attribute__((weak)),
-    yp_callers_command __attribute__((weak)), yp_annotate_command __attribute__((weak)),
-    yp_gc_command __attribute__((weak)), yp_plot_command __attribute__((weak)),
-    yp_html_command __attribute__((weak)), yp_export_command __attribute__((weak)),
-    yp_diff_command __attribute__((weak)), yp_info_command __attribute__((weak)),
-    yp_verify_command __attribute__((weak)), yp_attach_command __attribute__((weak)),
-    yp_build_ruby_command __attribute__((weak)), yp_load_command __attribute__((weak));
+extern const struct yp_command yp_record_command, yp_report_command, yp_tree_command,
+    yp_callers_command, yp_annotate_command, yp_gc_command, yp_plot_command, yp_html_command,
+    yp_export_command, yp_diff_command, yp_info_command, yp_verify_command, yp_attach_command,
+    yp_build_ruby_command, yp_load_command;
 
 static int help(int count, char **operands);
 
@@ -35,7 +31,7 @@ static const struct yp_command *
 find_command(const char *name)
 {
     for (size_t i = 0; i < YP_LENGTH(commands); i++)
-        if (commands[i] && strcmp(commands[i]->name, name) == 0) return commands[i];
+        if (strcmp(commands[i]->name, name) == 0) return commands[i];
     yp_fail_usage("'%s' is not a command", name);
 }
 
@@ -47,7 +43,7 @@ overview(FILE *out)
           "       yarv-prof -v | --version | -h | --help\n\nCommands:\n",
           out);
     for (size_t i = 0; i < YP_LENGTH(commands); i++)
-        if (commands[i]) fprintf(out, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
+        fprintf(out, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\nFILE defaults to " YP_DEFAULT_FILE ". To start:\n"
           "  yarv-prof record -- ruby app.rb\n"
           "  yarv-prof report --by method\n",
@@ -84,7 +80,7 @@ dispatch(int argc, char **argv)
         return YP_EXIT_OK;
     }
     /* The gem's command line has options and no command. */
-    if (argv[1][0] == '-' && &yp_load_command) return yp_command_run(&yp_load_command, argc, argv);
+    if (argv[1][0] == '-') return yp_command_run(&yp_load_command, argc, argv);
     return yp_command_run(find_command(argv[1]), argc - 1, argv + 1);
 }
 
