@@ -7,8 +7,8 @@ def label(id)
   fields.map { |key, value| "#{key}=#{value}" }.join("&")
 end
 
-# A heap with room in it, as a long-running process has, makes each sweep a long one.
-Array.new(200_000) { |id| [id] }
+# These grow old, and minor collections don't mark them again.
+cache = Array.new(200_000) { |id| [id] }
 
 bytes = (1..400_000).sum { |id| label(id).bytesize }
-puts "#{bytes} bytes made and dropped, #{GC.count} collections"
+puts "#{cache.size} arrays kept, #{bytes} bytes dropped, #{GC.count} collections"

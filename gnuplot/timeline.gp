@@ -13,6 +13,7 @@ set ylabel "Share of the time (%)"
 set xrange [STATS_min_x:STATS_max_y]
 set yrange [0:100]
 
-plot table using 1:(100):1:2:(0):(100) \
-         with boxxyerror fillstyle solid border linecolor rgb sky title "running or waiting", \
+set object rectangle from graph 0, 0 to graph 1, 1 behind fillcolor rgb sky fillstyle solid noborder
+
+plot keyentry with boxes linecolor rgb sky title "running or waiting", \
      table using 1:3:1:2:(0):3 with boxxyerror linecolor rgb orange title "paused for GC"

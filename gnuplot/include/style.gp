@@ -29,16 +29,16 @@ set title font (format eq "svg" ? ",17" : ",13") textcolor rgb ink
 set border 3 linecolor rgb "#6e7781"
 set tics out nomirror scale 0.6 textcolor rgb ink
 set grid ytics back linetype 1 linecolor rgb "#e4e7eb"
-set key below horizontal Left reverse samplen 1.5 width 2
+set key below horizontal Left reverse samplen 1.5 width 2 height 0.7
 set style fill solid noborder
 
 max(a, b) = a > b ? a : b
-duration(ns) = ns >= 999.5e6 ? sprintf("%.4g s", real(sprintf("%.3g", ns / 1e9))) : \
-               ns >= 999.5e3 ? sprintf("%.3g ms", ns / 1e6) : \
-               ns >= 999.5 ? sprintf("%.3g µs", ns / 1e3) : sprintf("%.3g ns", ns)
+duration(ns) = ns >= 1e9 ? sprintf("%g s", ns / 1e9) : \
+               ns >= 1e6 ? sprintf("%g ms", ns / 1e6) : \
+               ns >= 1e3 ? sprintf("%g µs", ns / 1e3) : sprintf("%g ns", ns)
 
 # Labels a logarithmic x axis that is in nanoseconds. Use as @duration_axis.
-duration_axis = 'set logscale x; set xtics (); set for [e = 0:13] for [m in "1 3"] \
+duration_axis = 'set logscale x; set xtics (); set for [e = 0:13] for [m = 1:3:2] \
                  xtics add (duration(m * 10.0**e) m * 10.0**e)'
 
 # A script stops if this finds no rows, and leaves a picture that says so.

@@ -4,6 +4,7 @@
 #include "output/units.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #define LABEL "%-13s"
 
@@ -68,11 +69,19 @@ write_breakdown(FILE *out, const struct yp_gc *sum)
         {"other", sum->roots_other_ns},
     };
     struct part freeing[] = {
-        {"objects", sum->free_object_ns}, {"strings", sum->free_string_ns},
-        {"arrays", sum->free_array_ns},   {"hashes", sum->free_hash_ns},
-        {"C data", sum->free_data_ns},    {"other", sum->free_other_ns},
+        {"pages", 0},
+        {"objects", sum->free_object_ns},
+        {"strings", sum->free_string_ns},
+        {"arrays", sum->free_array_ns},
+        {"hashes", sum->free_hash_ns},
+        {"C data", sum->free_data_ns},
+        {"other types", sum->free_other_ns},
     };
 
+    uint64_t rest_ns = sum->sweep_ns;
+
+    for (size_t i = 1; i < YP_LENGTH(freeing); i++) rest_ns -= MIN(rest_ns, freeing[i].value);
+    freeing[0].value = rest_ns;
     write_parts(out, "Phases", phases, YP_LENGTH(phases), true);
     write_parts(out, "  in roots", roots, YP_LENGTH(roots), true);
     write_parts(out, "  in sweep", freeing, YP_LENGTH(freeing), true);
@@ -91,7 +100,7 @@ write_verdict(FILE *out, const struct yp_gc *sum)
 static void
 write_share(FILE *out, double gc_ns, double span_ns, double running_ns)
 {
-    fprintf(out, LABEL "%s, %s of the run", "GC time", yp_human_time(gc_ns).text,
+    fprintf(out, LABEL "%s, %s of the run's wall time", "GC time", yp_human_time(gc_ns).text,
             yp_human_percent(100 * gc_ns / span_ns).text);
     if (running_ns > 0)
         fprintf(out, "; %s without the probes and waiting",
@@ -112,6 +121,9 @@ yp_gc_summary_write(FILE *out, const struct yp_gc_log *log, double running_ns)
         return;
     }
     write_share(out, (double)sum->total_ns, log->span_ns, running_ns);
+    if (sum->off_cpu_ns > sum->total_ns / 20)
+        fprintf(out, LABEL "%s of that, which --clock cpu leaves out\n", "  off CPU",
+                yp_human_time((double)sum->off_cpu_ns).text);
     fprintf(out, LABEL "%s (%s minor, %s major), %.1f a second\n", "Collections",
             yp_human_count(count).text, yp_human_count(count - major).text,
             yp_human_count(major).text, 1e9 * (double)count / log->span_ns);

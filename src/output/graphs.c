@@ -58,7 +58,7 @@ static void
 write_top(FILE *out, const struct yp_instruction_table *table, bool time)
 {
     struct yp_instruction_row *rows = yp_alloc(table->count, sizeof *rows);
-    double sum = 0;
+    double sum = time ? table->outside_ns : 0;
 
     for (size_t i = 0; i < table->count; i++) {
         rows[i] = table->rows[i];
