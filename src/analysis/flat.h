@@ -11,7 +11,7 @@ struct yp_row {
     const char *name; /* "Foo#bar", "foo.rb:3", "foo.rb", "Foo", "main", "foo.rb:3 String" */
     const char *path; /* of a method, line, file or allocation; else empty */
     int64_t line;     /* of a method, line or allocation; else 0 */
-    const struct yp_method *method; /* the method, or one that the line is in; or NULL */
+    const struct yp_method *method; /* the method, or the line's heaviest; or NULL */
     const struct yp_thread *thread; /* only by thread */
     const char *class_name;         /* only by allocation */
     /* Calls; a line's executions; objects; or in a `sample` recording, samples. */

@@ -12,6 +12,7 @@
 struct stretch {
     struct yp_group *group;
     struct yp_figures self;
+    double weight; /* with the C functions that it calls */
     double nested; /* the weight of the method's nodes that lie under a call from this line */
 };
 
@@ -64,6 +65,12 @@ add_body(struct lines *lines, const struct yp_method *method, const struct yp_bo
         yp_figures_add(&row->self, &spot->self);
         yp_figures_add(&row->self, &spot->native);
         yp_figures_add(&stretch->self, &spot->self);
+        stretch->weight += (double)yp_weight(lines->rows->profile, &spot->self) +
+                           (double)yp_weight(lines->rows->profile, &spot->native);
+        if (stretch->weight > stretch->group->heaviest) {
+            stretch->group->heaviest = stretch->weight;
+            row->method = method;
+        }
     }
 }
 

@@ -8,7 +8,8 @@
 
 struct yp_group {
     struct yp_row row;
-    size_t open; /* how many nodes on the walk's stack count towards it */
+    size_t open;     /* how many nodes on the walk's stack count towards it */
+    double heaviest; /* of a line: the weight there of the method that its row names */
     UT_hash_handle hh;
 };
 

@@ -6,8 +6,9 @@
 #include "output/units.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
-enum { DEFAULT_TEXT_NODES = 100, SUGGESTIONS = 5 };
+enum { FEWEST_TEXT_NODES = 100, MOST_TEXT_NODES = 500, NOTABLE_PERCENT = 5, SUGGESTIONS = 5 };
 
 static _Noreturn void
 fail_unknown(const struct yp_info *info, const char *name)
@@ -47,6 +48,17 @@ yp_view_totals(const struct yp_info *info, const struct yp_figures *totals)
     fputc('\n', yp_view_out());
 }
 
+/* A framework's stack can be a hundred deep before it branches. */
+static size_t
+text_nodes(const struct yp_profile *profile)
+{
+    size_t notable = 0;
+
+    for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);)
+        notable += !walk.leaving && yp_reaches(profile, &walk.node->total, NOTABLE_PERCENT);
+    return MIN(MAX(notable, FEWEST_TEXT_NODES), MOST_TEXT_NODES);
+}
+
 void
 yp_view_tree(struct yp_profile *profile, const char *title, const char *site_title)
 {
@@ -61,7 +73,7 @@ yp_view_tree(struct yp_profile *profile, const char *title, const char *site_tit
     bool text = yp_view.format == YP_TABLE_TEXT;
     bool fit = text && !yp_view.limit_given && yp_view.min_percent == 0;
     size_t omitted =
-        yp_profile_trim(profile, yp_view.min_percent, fit ? DEFAULT_TEXT_NODES : yp_view.limit);
+        yp_profile_trim(profile, yp_view.min_percent, fit ? text_nodes(profile) : yp_view.limit);
 
     yp_add_entry_columns(&table, profile, YP_TOTAL_FIRST, "Calls");
     yp_table_add(&table, columns, YP_LENGTH(columns));
@@ -72,6 +84,8 @@ yp_view_tree(struct yp_profile *profile, const char *title, const char *site_tit
         free(table.rows);
     }
     table.rows = yp_tree_entries(profile, &table.row_count);
+    /* The rows of a trimmed tree don't add up anyway. */
+    if (omitted && table.row_count == profile->node_count) table.row_count--;
     yp_view_totals(profile->info, &profile->root->total);
 
     struct yp_table_style style = yp_table_style(yp_view_out(), yp_view.format);

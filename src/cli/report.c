@@ -13,6 +13,17 @@ enum { BY_DEFAULT = -1, BY_INSTRUCTION, BY_PAIR, BY_GROUPING };
 static int view = BY_DEFAULT;
 static const char *service;
 
+/* Sorts first, so that a bad --sort is refused before anything is written. */
+static void
+write_report(const struct yp_info *info, const struct yp_figures *totals, struct yp_table table)
+{
+    if (yp_view.sort) yp_view_sort(&table);
+    yp_view.sort = NULL;
+    yp_view_totals(info, totals);
+    yp_view_table(&table);
+    free(table.rows);
+}
+
 static void
 report_opcodes(struct yp_run *run, bool pairs)
 {
@@ -32,12 +43,9 @@ report_opcodes(struct yp_run *run, bool pairs)
         sum.running_ns += (int64_t)opcodes.rows[i].total_ns;
         if (!pairs) *counted = (int64_t)((uint64_t)*counted + opcodes.rows[i].count);
     }
-    yp_view_totals(info, &sum);
-
-    struct yp_table table =
-        yp_table_of_opcodes(&opcodes, info->overall.mode, pairs, yp_view.min_percent, &arena);
-    yp_view_table(&table);
-    free(table.rows);
+    write_report(
+        info, &sum,
+        yp_table_of_opcodes(&opcodes, info->overall.mode, pairs, yp_view.min_percent, &arena));
     free(opcodes.rows);
     yp_arena_free(&arena);
 }
@@ -54,11 +62,9 @@ report_flat(struct yp_run *run, enum yp_grouping by)
 
     struct yp_profile *profile = yp_view_profile(run);
     struct yp_flat flat = yp_flat_table(profile, by);
-    struct yp_table table = yp_table_of_flat(profile, &flat, by, yp_view.min_percent);
 
-    yp_view_totals(profile->info, &profile->root->total);
-    yp_view_table(&table);
-    free(table.rows);
+    write_report(profile->info, &profile->root->total,
+                 yp_table_of_flat(profile, &flat, by, yp_view.min_percent));
     yp_flat_free(&flat);
     yp_profile_free(profile);
 }

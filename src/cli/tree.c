@@ -80,7 +80,7 @@ const struct yp_command yp_tree_command = {
     .summary = "show the call tree, in the order of the calls",
     .usage = "[OPTIONS] [FILE...]",
     .description =
-        "A method has a node for each line that calls it. Text shows the 100 heaviest nodes;\n"
+        "A method has a node for each line that calls it. Text shows the heaviest nodes;\n"
         "--limit changes that, and --sort orders each node's children.\n",
     .examples = "yarv-prof tree --min-percent 1\n"
                 "yarv-prof tree --exclude gems --sort total\n"

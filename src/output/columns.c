@@ -141,7 +141,17 @@ yp_short_path(const char *path)
 }
 
 const char *
+yp_file_label(struct yp_arena *arena, const char *path)
+{
+    const char *tail = yp_short_path(path);
+
+    /* RubyGems loads some of its files as <internal:/their/path>. */
+    if (tail == path || *path != '<') return tail;
+    return yp_arena_sprintf(arena, "%.*s", (int)strcspn(tail, ">"), tail);
+}
+
+const char *
 yp_location(struct yp_arena *arena, const char *path, int64_t line)
 {
-    return *path ? yp_arena_sprintf(arena, "%s:%d", yp_short_path(path), (int)line) : "";
+    return *path ? yp_arena_sprintf(arena, "%s:%d", yp_file_label(arena, path), (int)line) : "";
 }

@@ -34,6 +34,9 @@ void yp_add_entry_columns(struct yp_table *table, const struct yp_profile *profi
  * installed. */
 const char *yp_short_path(const char *path);
 
+/* The same, without the bracket that shortening can leave unmatched. */
+const char *yp_file_label(struct yp_arena *arena, const char *path);
+
 /* "short/path.rb:3", or empty with no path. */
 const char *yp_location(struct yp_arena *arena, const char *path, int64_t line);
 

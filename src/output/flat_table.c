@@ -19,7 +19,7 @@ entry_for(const struct yp_row *row, enum yp_grouping by, struct yp_arena *arena)
     struct yp_entry entry = yp_row_entry(row);
 
     if (by == YP_BY_METHOD) entry.remark = yp_location(arena, row->path, row->line);
-    if (by == YP_BY_FILE) entry.label = yp_short_path(row->name);
+    if (by == YP_BY_FILE) entry.label = yp_file_label(arena, row->name);
     if (by == YP_BY_LINE || by == YP_BY_ALLOC) {
         entry.label = row->method ? yp_location(arena, row->path, row->line) : YP_OUTSIDE;
         entry.remark = row->method ? row->method->name : "";

@@ -80,7 +80,9 @@ format_number(const struct yp_column *column, const void *row, double value)
     case YP_COLUMN_ID:
         snprintf(human.text, sizeof human.text, "%" PRId64, yp_cell_integer(column, row));
         return human;
-    default: snprintf(human.text, sizeof human.text, "%.1f", value); return human;
+    default:
+        snprintf(human.text, sizeof human.text, fabs(value) < 1e6 ? "%.1f" : "%.2e", value);
+        return human;
     }
 }
 
