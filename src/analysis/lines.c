@@ -82,12 +82,8 @@ add_calls(struct lines *lines, const bool *chosen)
     for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);) {
         const struct yp_node *node = walk.node;
 
-        if (node->site && (!chosen || chosen[node->site_method->index])) {
-            struct yp_group **group = &lines->group_at[node->site->index];
-
-            if (!*group) *group = line_group(lines->rows, node->site_method, node->site);
-            yp_group_visit(*group, &walk);
-        }
+        if (node->site && (!chosen || chosen[node->site_method->index]))
+ yp_group_visit(lines->group_at[node->site->index], &walk);
         if (walk.leaving || !node->method) continue;
 
         struct method_lines *own = &lines->methods[node->method->index];

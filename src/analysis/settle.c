@@ -12,14 +12,16 @@ settle_upwards(struct yp_node *root)
 {
     for (struct yp_walk walk = {.top = root}; yp_walk(&walk);) {
         struct yp_node *node = walk.node;
-        double ns = yp_branch_of(node)->running_ns;
+        double ns = yp_branch_of(node)->meter.running_ns;
 
         if (!walk.leaving) continue;
         node->self.running_ns = yp_whole_ns(fmax(ns, 0));
+        node->self.instructions = yp_branch_of(node)->meter.instructions;
+        node->calls = yp_branch_of(node)->calls;
         node->self.gc_ns = MAX(node->self.gc_ns, 0);
         /* What rounding leaves goes up as well. */
         if (node->parent)
-            yp_branch_of(node->parent)->running_ns += ns - (double)node->self.running_ns;
+            yp_branch_of(node->parent)->meter.running_ns += ns - (double)node->self.running_ns;
     }
 }
 
@@ -28,7 +30,7 @@ static void
 settle_root(struct yp_profile *profile)
 {
     double *values = yp_alloc(profile->node_count, sizeof *values);
-    double total = yp_branch_of(profile->root)->running_ns;
+    double total = yp_branch_of(profile->root)->meter.running_ns;
     size_t count = 0;
 
     for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);)
@@ -58,7 +60,7 @@ settle_spots(struct yp_body *bodies, bool native, int64_t total)
 
     for (struct yp_body *body = bodies; body; body = body->next)
         for (size_t i = 0; i < body->code->instruction_count; i++)
-            *YP_APPEND(values, count) = yp_body_times(body)[2 * i + native];
+            *YP_APPEND(values, count) = yp_body_meters(body, native)[i].running_ns;
     if (!values) return;
     yp_settle(values, count, total);
     count = 0;
@@ -67,6 +69,7 @@ settle_spots(struct yp_body *bodies, bool native, int64_t total)
             struct yp_figures *figures = native ? &body->spots[i].native : &body->spots[i].self;
 
             figures->running_ns = (int64_t)values[count++];
+            figures->instructions = yp_body_meters(body, native)[i].instructions;
         }
     }
     free(values);
@@ -97,7 +100,7 @@ void
 yp_profile_settle(struct yp_profile *profile)
 {
     settle_upwards(profile->root);
-    if (yp_whole_ns(yp_branch_of(profile->root)->running_ns) < 0) settle_root(profile);
+    if (yp_whole_ns(yp_branch_of(profile->root)->meter.running_ns) < 0) settle_root(profile);
     add_up_totals(profile->root);
     if (profile->bodies) settle_bodies(profile);
 }

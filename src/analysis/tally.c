@@ -74,6 +74,9 @@ yp_tally_branch(struct yp_tally *tally, struct yp_key key, const struct yp_node 
     *(parent->last_child ? &parent->last_child->sibling : &parent->node.child) = &branch->node;
     parent->last_child = &branch->node;
     yp_index_add(&tally->places, &branch->place.key);
+    /* A method that only calls others can go without a sample, but its lines have totals. */
+    if (tally->profile.bodies && method && method->code) yp_tally_body(tally, method, method->code);
+    if (tally->profile.bodies && branch->node.site) yp_tally_body(tally, parent->ruby, like->site->code);
     return branch;
 }
 
@@ -84,7 +87,7 @@ yp_tally_body(struct yp_tally *tally, const struct yp_method *method, const stru
 
     while (*link && (*link)->code != code) link = &(*link)->next;
     if (!*link) {
-        size_t each = sizeof(struct yp_spot) + 2 * sizeof(double);
+        size_t each = sizeof(struct yp_spot) + 2 * sizeof(struct yp_meter);
 
         *link =
             yp_arena_alloc(&tally->profile.arena, sizeof **link + code->instruction_count * each);
@@ -125,9 +128,9 @@ merge_tree(struct yp_tally *tally, struct yp_node *later_root)
         }
         key.first = yp_branch_of(ours);
         if (walk.node != later_root) ours = &yp_tally_branch(tally, key, walk.node)->node;
-        ours->calls += walk.node->calls;
+        yp_branch_of(ours)->calls += theirs->calls;
         yp_figures_add(&ours->self, &walk.node->self);
-        yp_branch_of(ours)->running_ns += theirs->running_ns;
+        yp_meter_add(&yp_branch_of(ours)->meter, theirs->meter);
     }
 }
 
@@ -139,7 +142,7 @@ merge_body(struct yp_body *ours, struct yp_body *theirs)
         yp_figures_add(&ours->spots[i].native, &theirs->spots[i].native);
     }
     for (size_t i = 0; i < 2 * (size_t)ours->code->instruction_count; i++)
-        yp_body_times(ours)[i] += yp_body_times(theirs)[i];
+        yp_meter_add(&yp_body_meters(ours, false)[i], yp_body_meters(theirs, false)[i]);
 }
 
 void

@@ -5,18 +5,29 @@
 #include "analysis/index.h"
 #include "analysis/profile.h"
 
+/* The two figures that change with every instruction, kept apart so that more fit in the cache. */
+struct yp_meter {
+    double running_ns; /* corrected, so it can be negative */
+    int64_t instructions;
+};
+
 /* Where a frame's figures go. A frame that isn't shown, or a C function that such a frame called,
  * has a place of its own that pins them to the instruction of the nearest shown Ruby caller. */
 struct yp_place {
-    struct yp_key key;
+    struct yp_key key; /* if pinned, its second part is that instruction */
     struct yp_branch *branch;
-    const struct yp_instruction *instruction; /* if pinned */
     bool pinned, hidden;
 };
 
+/* A node, after what the replay touches most. */
 struct yp_branch {
     struct yp_place place;
-    double running_ns;            /* corrected, so it can be negative */
+    struct yp_meter meter;
+    int64_t calls;
+    struct yp_branch *latest;   /* the child that it called last */
+    struct yp_branch *follower; /* the child that its parent called after it, the last time */
+    const struct yp_code *code; /* the code that it was last seen in, and that body's meters */
+    struct yp_meter *meters;
     const struct yp_method *ruby; /* its own method, or for a C function its nearest Ruby caller */
     struct yp_node *last_child;
     struct yp_node node;
@@ -41,11 +52,21 @@ yp_branch_of(struct yp_node *node)
     return (struct yp_branch *)((char *)node - offsetof(struct yp_branch, node));
 }
 
-/* A body's unsettled running times lie after its spots: self, then native, for each. */
-static inline double *
-yp_body_times(struct yp_body *body)
+/* A body's meters lie after its spots: one for each spot's self figures, then for its native ones.
+ */
+static inline struct yp_meter *
+yp_body_meters(struct yp_body *body, bool native)
 {
-    return (double *)&body->spots[body->code->instruction_count];
+    size_t count = body->code->instruction_count;
+
+    return (struct yp_meter *)&body->spots[count] + (native ? count : 0);
+}
+
+static inline void
+yp_meter_add(struct yp_meter *sum, struct yp_meter more)
+{
+    sum->running_ns += more.running_ns;
+    sum->instructions = (int64_t)((uint64_t)sum->instructions + (uint64_t)more.instructions);
 }
 
 void yp_tally_start(struct yp_tally *tally, const struct yp_info *info,

@@ -6,7 +6,7 @@ instruction_of(const struct yp_frame *frame)
 {
     const struct yp_place *place = frame->user;
 
-    return place->pinned ? place->instruction : frame->instruction;
+    return place->pinned ? place->key.second : frame->instruction;
 }
 
 static void
@@ -30,7 +30,7 @@ pin(struct yp_tally *tally, struct yp_branch *branch, const struct yp_instructio
 
     if (!place) {
         place = yp_arena_alloc(&tally->profile.arena, sizeof *place);
-        *place = (struct yp_place){key, branch, instruction, true, hidden};
+        *place = (struct yp_place){key, branch, true, hidden};
         yp_index_add(&tally->places, &place->key);
     }
     return place;
@@ -49,15 +49,21 @@ is_hidden(const struct yp_tally *tally, const struct yp_method *method,
 
 /* Calls from one line share a node: were they apart, fib(n - 1) + fib(n - 2) would make one for
  * every call. */
-static struct yp_branch *
+static inline struct yp_branch *
 callee(struct yp_tally *tally, struct yp_branch *parent, const struct yp_method *method,
        const struct yp_instruction *site, int32_t line)
 {
     struct yp_key key = {parent, method, tally->query->by_name ? 0 : (uint64_t)line};
-    struct yp_key *found = *yp_index_slot(&tally->places, key);
+    /* A method mostly makes its calls in the order that it did before. */
+    struct yp_branch *next = parent->latest ? parent->latest->follower : NULL;
 
-    if (found) return (struct yp_branch *)found;
-    return yp_tally_branch(tally, key, &(struct yp_node){.method = method, .site = site});
+    if (!next || next->place.key.second != method || next->place.key.third != key.third) {
+        next = (struct yp_branch *)*yp_index_slot(&tally->places, key);
+        if (!next)
+            next = yp_tally_branch(tally, key, &(struct yp_node){.method = method, .site = site});
+        if (parent->latest) parent->latest->follower = next;
+    }
+    return parent->latest = next;
 }
 
 static void
@@ -83,96 +89,115 @@ on_enter(const struct yp_cursor *cursor, bool called)
         caller->pinned && !caller->hidden && top[-1].method->code ? top[-1].instruction : site;
     struct yp_branch *branch =
         callee(tally, caller->branch, top->method, site, from ? from->line : 0);
-    branch->node.calls += called;
+    branch->calls += called;
     top->user =
         caller->pinned && !top->method->code ? pin(tally, branch, site, false) : &branch->place;
 }
 
-/* Figures, and the unsettled running time that goes with them. */
-struct account {
-    struct yp_figures *figures;
-    double *running_ns;
-};
-
-static inline struct account
-node_account(const struct yp_cursor *cursor)
+static inline struct yp_branch *
+top_branch(const struct yp_cursor *cursor)
 {
-    struct yp_branch *branch = ((struct yp_place *)cursor->top->user)->branch;
-
-    return (struct account){&branch->node.self, &branch->running_ns};
+    return ((struct yp_place *)cursor->top->user)->branch;
 }
 
-/* Has no figures if positions aren't wanted, or the frame is at none. */
-static inline struct account
-spot_account(const struct yp_cursor *cursor)
+static bool
+is_native(const struct yp_branch *branch)
 {
-    struct yp_tally *tally = cursor->user;
-    if (!tally->profile.bodies) return (struct account){0};
+    return branch->ruby != branch->node.method;
+}
 
-    const struct yp_branch *branch = ((struct yp_place *)cursor->top->user)->branch;
+__attribute__((noinline)) static bool
+find_meters(struct yp_tally *tally, struct yp_branch *branch, const struct yp_code *code)
+{
+    if (!tally->profile.bodies || !branch->ruby) return false;
+    branch->code = code;
+    branch->meters = yp_body_meters(yp_tally_body(tally, branch->ruby, code), is_native(branch));
+    return true;
+}
+
+/* NULL if positions aren't wanted, or the frame is at none. */
+static inline struct yp_meter *
+meter_at(const struct yp_cursor *cursor, const struct yp_instruction *instruction)
+{
+    struct yp_branch *branch = top_branch(cursor);
+
+    if (!instruction || (branch->code != instruction->code &&
+                         !find_meters(cursor->user, branch, instruction->code)))
+        return NULL;
+    return &branch->meters[instruction - branch->code->instructions];
+}
+
+/* For all figures but those in a meter. Returns whether they went to a spot as well as a node. */
+static bool
+add_figures(const struct yp_cursor *cursor, const struct yp_figures *figures)
+{
+    struct yp_branch *branch = top_branch(cursor);
     const struct yp_instruction *instruction = instruction_of(cursor->top);
-    if (!instruction || !branch->ruby) return (struct account){0};
+    const struct yp_meter *meter = meter_at(cursor, instruction);
 
-    struct yp_body *body = tally->profile.bodies[branch->ruby->index];
-    if (!body || body->code != instruction->code)
-        body = yp_tally_body(tally, branch->ruby, instruction->code);
+    yp_figures_add(&branch->node.self, figures);
+    if (!meter) return false;
 
-    size_t index = (size_t)(instruction - body->code->instructions);
-    struct yp_spot *spot = &body->spots[index];
-    bool native = branch->ruby != branch->node.method;
-    return (struct account){native ? &spot->native : &spot->self,
-                            &yp_body_times(body)[2 * index + native]};
+    struct yp_spot *spot =
+        &yp_tally_body(cursor->user, branch->ruby, branch->code)->spots[meter - branch->meters];
+    yp_figures_add(is_native(branch) ? &spot->native : &spot->self, figures);
+    return true;
 }
 
-static inline void
-charge(struct account account, enum yp_time_kind kind, double ns)
+__attribute__((cold, noinline)) static void
+add_other_time(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
 {
-    if (kind == YP_TIME_RUNNING || kind == YP_TIME_SAMPLE) {
-        *account.running_ns += ns;
-        if (kind == YP_TIME_SAMPLE) account.figures->samples++;
-        return;
-    }
-
-    int64_t whole = yp_whole_ns(ns);
-    yp_figures_add(account.figures, &(struct yp_figures){
-                                        .waiting_ns = kind == YP_TIME_WAITING ? whole : 0,
-                                        .gvl_ns = kind == YP_TIME_GVL ? whole : 0,
-                                        .gc_ns = kind == YP_TIME_GC ? whole : 0,
-                                    });
+    add_figures(cursor, &(struct yp_figures){
+                            .waiting_ns = kind == YP_TIME_WAITING ? yp_whole_ns(ns) : 0,
+                            .gvl_ns = kind == YP_TIME_GVL ? yp_whole_ns(ns) : 0,
+                            .gc_ns = kind == YP_TIME_GC ? yp_whole_ns(ns) : 0,
+                            .samples = kind == YP_TIME_SAMPLE,
+                        });
 }
 
 static void
 on_time(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
 {
-    struct account spot = spot_account(cursor);
+    if (kind == YP_TIME_RUNNING || kind == YP_TIME_SAMPLE)
+        top_branch(cursor)->meter.running_ns += ns;
+    if (kind != YP_TIME_RUNNING) add_other_time(cursor, kind, ns);
+}
 
-    charge(node_account(cursor), kind, ns);
-    if (spot.figures) charge(spot, kind, ns);
+static void
+on_time_at_position(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
+{
+    struct yp_meter *meter = meter_at(cursor, instruction_of(cursor->top));
+
+    if (meter && (kind == YP_TIME_RUNNING || kind == YP_TIME_SAMPLE)) meter->running_ns += ns;
+    on_time(cursor, kind, ns);
+}
+
+static void
+on_instruction(const struct yp_cursor *cursor)
+{
+    top_branch(cursor)->meter.instructions++;
 }
 
 /* A spot's instructions are its executions, so those of hidden frames go only to the node. */
 static void
-on_instruction(const struct yp_cursor *cursor)
+on_instruction_at_position(const struct yp_cursor *cursor)
 {
-    struct account spot = spot_account(cursor);
+    const struct yp_place *place = cursor->top->user;
+    struct yp_meter *meter = place->pinned ? NULL : meter_at(cursor, cursor->top->instruction);
 
-    node_account(cursor).figures->instructions++;
-    if (spot.figures && !((struct yp_place *)cursor->top->user)->pinned)
-        spot.figures->instructions++;
+    if (meter) meter->instructions++;
+    on_instruction(cursor);
 }
 
 static void
 on_allocation(const struct yp_cursor *cursor, const struct yp_class *type)
 {
     struct yp_tally *tally = cursor->user;
-    struct yp_figures object = {.allocations = 1, .bytes = (int64_t)type->slot_size};
     struct yp_allocation like = {.type = type};
-    struct account spot = spot_account(cursor);
 
-    yp_figures_add(node_account(cursor).figures, &object);
-    if (spot.figures) {
-        yp_figures_add(spot.figures, &object);
-        like.method = ((struct yp_place *)cursor->top->user)->branch->ruby;
+    if (add_figures(cursor,
+                    &(struct yp_figures){.allocations = 1, .bytes = (int64_t)type->slot_size})) {
+        like.method = top_branch(cursor)->ruby;
         like.instruction = instruction_of(cursor->top);
     }
     if (tally->profile.bodies) yp_tally_allocation(tally, like)->count++;
@@ -184,31 +209,38 @@ on_counts(void *user, const struct yp_method *method, uint64_t calls, const stru
           const uint64_t *executions)
 {
     struct yp_tally *tally = user;
-    struct yp_node *node = tally->profile.root;
-    struct yp_body *body = NULL;
+    struct yp_branch *branch = yp_branch_of(tally->profile.root);
+    struct yp_meter *meters = NULL;
 
     if (tally->visibility[method->index] != YP_HIDDEN) {
-        node = &callee(tally, yp_branch_of(node), method, NULL, 0)->node;
-        node->calls = (int64_t)((uint64_t)node->calls + calls);
-        if (code && tally->profile.bodies) body = yp_tally_body(tally, method, code);
+        branch = callee(tally, branch, method, NULL, 0);
+        branch->calls = (int64_t)((uint64_t)branch->calls + calls);
+        if (code && tally->profile.bodies)
+            meters = yp_body_meters(yp_tally_body(tally, method, code), false);
     }
     for (size_t i = 0; code && i < code->instruction_count; i++) {
-        struct yp_figures ran = {.instructions = (int64_t)executions[i]};
+        struct yp_meter ran = {.instructions = (int64_t)executions[i]};
 
-        yp_figures_add(&node->self, &ran);
-        if (body) yp_figures_add(&body->spots[i].self, &ran);
+        yp_meter_add(&branch->meter, ran);
+        if (meters) yp_meter_add(&meters[i], ran);
     }
 }
 
 struct yp_reporter
 yp_tally_reporter(const struct yp_profile_query *query)
 {
-    return (struct yp_reporter){
+    struct yp_reporter reporter = {
         .context = on_context,
         .enter = on_enter,
-        .instruction = query->positions || !query->no_instructions ? on_instruction : NULL,
+        .instruction = query->no_instructions ? NULL : on_instruction,
         .time = on_time,
         .allocation = on_allocation,
         .counts = on_counts,
     };
+
+    if (query->positions) {
+        reporter.instruction = on_instruction_at_position;
+        reporter.time = on_time_at_position;
+    }
+    return reporter;
 }

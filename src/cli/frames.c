@@ -6,6 +6,7 @@
 #include "output/units.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum { FEWEST_TEXT_NODES = 100, MOST_TEXT_NODES = 500, NOTABLE_PERCENT = 5, SUGGESTIONS = 5 };
@@ -37,6 +38,13 @@ yp_view_open_method(int count, char **operands, bool with_blocks, bool **chosen)
     *chosen = yp_lookup(yp_run_info(run), operands[0], with_blocks);
     if (!*chosen) fail_unknown(yp_run_info(run), operands[0]);
     return run;
+}
+
+bool
+yp_view_shows_instructions(void)
+{
+    return yp_view.format != YP_TABLE_TEXT ||
+           (yp_view.sort && strcasestr(yp_view.sort, "instructions"));
 }
 
 void

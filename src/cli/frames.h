@@ -10,6 +10,9 @@
 /* Opens the run of a command whose operands are METHOD [FILE...], and finds the methods. */
 struct yp_run *yp_view_open_method(int count, char **operands, bool with_blocks, bool **chosen);
 
+/* Text has no column for a trace's instructions, and is quicker for not counting them. */
+bool yp_view_shows_instructions(void);
+
 /* Writes the header, with what the view adds up to. */
 void yp_view_totals(const struct yp_info *info, const struct yp_figures *totals);
 

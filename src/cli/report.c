@@ -58,6 +58,7 @@ report_flat(struct yp_run *run, enum yp_grouping by)
     if (by == YP_BY_ALLOC && !(yp_run_info(run)->overall.flags & YP_PROCESS_ALLOCATIONS))
         yp_fail("this recording has no allocations; record with --allocations, in trace, calls or "
                 "gc mode");
+    yp_view.query.no_instructions = !yp_view_shows_instructions();
     yp_flat_prepare(&yp_view.query, by);
 
     struct yp_profile *profile = yp_view_profile(run);

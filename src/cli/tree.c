@@ -64,7 +64,7 @@ tree(int count, char **paths)
     yp_view_require(run, YP_WITH_STACKS, "a call tree");
     yp_view.query.split = (enum yp_split)(YP_SPLIT_THREADS + per);
     yp_view.query.no_blocks = yourkit;
-    yp_view.query.no_instructions = yourkit;
+    yp_view.query.no_instructions = yourkit || !yp_view_shows_instructions();
 
     struct yp_profile *profile = yp_view_profile(run);
     if (yourkit)

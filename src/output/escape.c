@@ -140,8 +140,8 @@ skip_width(char *text, size_t width)
     return text;
 }
 
-static void
-elide(char *printable, size_t width, bool at_end)
+void
+yp_elide(char *printable, size_t width, size_t head)
 {
     static const char ellipsis[] = "...";
     const size_t dots = sizeof ellipsis - 1;
@@ -149,8 +149,7 @@ elide(char *printable, size_t width, bool at_end)
 
     if (full <= width || width < dots) return;
 
-    /* More is kept after a cut in the middle: a method's own name, a file and a line. */
-    char *cut = skip_width(printable, (width - dots) / (at_end ? 1 : 3));
+    char *cut = skip_width(printable, head < width - dots ? head : width - dots);
     char *tail = skip_width(cut, full - width + dots);
     if (yp_text_width(cut) - yp_text_width(tail) < full - width + dots) tail += decode(tail).size;
     memmove(cut + dots, tail, strlen(tail) + 1);
@@ -160,11 +159,5 @@ elide(char *printable, size_t width, bool at_end)
 void
 yp_shorten(char *printable, size_t width)
 {
-    elide(printable, width, false);
-}
-
-void
-yp_truncate(char *printable, size_t width)
-{
-    elide(printable, width, true);
+    yp_elide(printable, width, width / 5);
 }

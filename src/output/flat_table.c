@@ -54,7 +54,7 @@ add_place_columns(struct yp_table *table, enum yp_grouping by)
     const struct yp_column columns[] = {
         YP_ENTRY_COLUMN(NULL, titles[by].title, TEXT, label, YP_COLUMN_NAME),
         YP_ENTRY_COLUMN(lines ? "method" : NULL, titles[by].remark_title, TEXT, remark,
-                        YP_COLUMN_REMARK),
+                        YP_COLUMN_REMARK | (lines ? YP_COLUMN_OPTIONAL : 0)),
         YP_ENTRY_COLUMN(placed ? "path" : NULL, NULL, TEXT, path, 0),
         YP_ENTRY_COLUMN(placed ? "line" : NULL, NULL, ID, line, YP_COLUMN_ASCENDING),
         YP_ENTRY_COLUMN(by == YP_BY_THREAD ? "pid" : NULL, NULL, ID, number, YP_COLUMN_ASCENDING),

@@ -88,7 +88,7 @@ why_it_ends(const struct yp_process *process)
     case YP_END_SIZE_LIMIT: return "it reached its size limit";
     case YP_END_WRITE_ERROR: return strerror(process->write_errno);
     case YP_END_EXHAUSTED: return "the recorder ran out of ids or memory";
-    default: return process->complete ? NULL : "it is cut off, damaged or still being written";
+    default: return process->ended ? NULL : "it is cut off or still being written";
     }
 }
 
@@ -96,15 +96,18 @@ static void
 describe_losses(const struct page *page, const struct yp_info *info)
 {
     const struct yp_process *run = &info->overall;
+    bool explained = run->lost_events > 0;
 
     for (size_t i = 0; i < info->process_count; i++) {
         const struct yp_process *process = info->processes[i];
         const char *reason = why_it_ends(process);
 
+        explained |= reason != NULL;
         if (reason)
             line(page, "Incomplete: %s ends at %s (%s)", process->file,
                  yp_human_time(process->end_ns).text, reason);
     }
+    if (!explained && !run->complete) line(page, "Incomplete: part of the recording is damaged");
     if (run->lost_events)
         line(page, "Lost: %s events", yp_human_count((int64_t)run->lost_events).text);
     if (run->stall_ns > 0)

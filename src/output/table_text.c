@@ -179,6 +179,17 @@ fit(struct layout *layout, size_t width)
 }
 
 static void
+shorten(char *text, const struct slot *slot)
+{
+    if (slot->column->flags & YP_COLUMN_INDENTED)
+        yp_elide(text, slot->width, slot->width);
+    else if (slot->column->flags & YP_COLUMN_DIM)
+        yp_elide(text, slot->width, 0);
+    else
+        yp_shorten(text, slot->width);
+}
+
+static void
 write_line(FILE *out, const struct layout *layout, const void *row)
 {
     size_t spaces = 0; /* held back, so that no line ends in them */
@@ -190,8 +201,7 @@ write_line(FILE *out, const struct layout *layout, const void *row)
         bool left = slot->column->type == YP_COLUMN_TEXT;
 
         if (layout->style->width)
-            (slot->column->flags & YP_COLUMN_INDENTED ? yp_truncate : yp_shorten)(text,
-                                                                                  slot->width);
+            shorten(text, slot);
 
         size_t room = layout->style->width ? slot->width : MIN(slot->width, WIDEST_PADDING);
         size_t padding = room - MIN(room, yp_text_width(text));

@@ -1,9 +1,10 @@
 #include "output/tree_rows.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 /* Indentation starts again after this many levels, so that a deep stack keeps its names in view. */
-enum { TERMINAL_LEVELS = 12, FILE_LEVELS = 50 };
+enum { FEWEST_LEVELS = 5, MOST_LEVELS = 50, COLUMNS_PER_LEVEL = 12 };
 
 static struct yp_entry
 entry_for(const struct yp_profile *profile, struct yp_node *node)
@@ -71,11 +72,11 @@ void
 yp_tree_label(struct yp_entry *entries, size_t count, const struct yp_table_style *style,
               struct yp_arena *arena)
 {
-    size_t levels = style->width ? TERMINAL_LEVELS + style->width / 40 * 2 : FILE_LEVELS;
-    bool continues[FILE_LEVELS] = {false};
-    char guides[FILE_LEVELS * sizeof "│ "];
+    size_t levels = style->width ? style->width / COLUMNS_PER_LEVEL : MOST_LEVELS;
+    bool continues[MOST_LEVELS] = {false};
+    char guides[MOST_LEVELS * sizeof "│ "];
 
-    if (levels > FILE_LEVELS) levels = FILE_LEVELS;
+    levels = MIN(MAX(levels, FEWEST_LEVELS), MOST_LEVELS);
     for (struct yp_entry *entry = entries; entry < entries + count; entry++) {
         size_t above = (size_t)entry->number - 1;
         size_t level = above % levels;

@@ -109,7 +109,7 @@ class ViewsTest < IntegrationTest
     assert_equal "Name,Time (ms),Avg. Time (ms),Own Time (ms),Invocation Count,Level",
                  header.join(",")
     rows.map! { _1.values_at(0, 4, 5) }
-    assert_equal [%w[<main> 1 1], %w[Integer#times 1 2], %w[Object#a 2 3]], [rows.first, *rows.last(2)]
+    assert_equal [%w[<main> 1 1], %w[Integer#times 1 2], %w[Object#a 2 3]], rows.select { _1.first.match?(/main|times|#a\z/) }
   end
 
   test_each_series "back traces count each path" do
@@ -174,6 +174,7 @@ class ViewsTest < IntegrationTest
      %w[annotate spin]].each do |view|
       assert_match(/estimates.*Samples/m, tool!(*view))
     end
+    assert_equal [1, 2, 3, 4], pluck(tool_json("annotate", "spin", "--no-bytecode"), "line")
     assert_predicate row(report("method"), "Object#spin")["total_samples"], :positive?
     assert_views_agree
   end

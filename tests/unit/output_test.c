@@ -41,8 +41,8 @@ START_TEST(shortened_text_fits_and_stays_valid)
 {
     char text[] = "表示#o\xcc\x81o\xcc\x81_😀_a_long_name_表示";
 
-    (_i % 2 ? yp_shorten : yp_truncate)(text, (size_t)_i / 2);
-    ck_assert_uint_le(yp_text_width(text), (size_t)_i / 2);
+    yp_elide(text, (size_t)_i / 3, (size_t)(_i % 3 * _i / 6));
+    ck_assert_uint_le(yp_text_width(text), (size_t)_i / 3);
 
     char *printable = yp_printable(text);
     ck_assert_str_eq(printable, text);
@@ -129,7 +129,7 @@ main(void)
     TCase *tests = reader_case("output");
 
     tcase_add_loop_test(tests, hostile_text_is_escaped, 0, YP_LENGTH(escapes));
-    tcase_add_loop_test(tests, shortened_text_fits_and_stays_valid, 6, 60);
+    tcase_add_loop_test(tests, shortened_text_fits_and_stays_valid, 9, 90);
     tcase_add_test(tests, units_have_three_digits);
     tcase_add_loop_test(tests, a_sorted_table_is_written, 0, YP_LENGTH(layouts));
     tcase_add_loop_test(tests, settling_keeps_the_total, 0, YP_LENGTH(settlements));
