@@ -8,10 +8,9 @@ yp_code_begin(struct yp_run *run)
 {
     static const uint32_t start = 0;
     struct yp_bytecode *unknown = yp_store_alloc(&run->store, 1, sizeof *unknown);
-    struct yp_instruction *all = yp_store_alloc(&run->store, YP_MAX_OPCODES + 1, sizeof *all);
+    struct yp_instruction *all = yp_store_alloc(&run->store, YP_MAX_OPCODES, sizeof *all);
     for (uint32_t i = 0; i < YP_MAX_OPCODES; i++)
         all[i] = (struct yp_instruction){&unknown->code, "", .index = i, .opcode = i};
-    all[YP_MAX_OPCODES].opcode = YP_NO_OPCODE;
     unknown->code = (struct yp_code){.path = "", .real_path = "", .instructions = all};
     unknown->following = &start;
     run->unknown_code = unknown;
@@ -83,7 +82,7 @@ read_instructions(struct yp_run *run, const struct yp_opcode_set *opcodes, struc
         };
         bytecode->size += opcodes->width[opcode];
     }
-    all[count] = (struct yp_instruction){.position = bytecode->size, .opcode = YP_NO_OPCODE};
+    all[count] = (struct yp_instruction){.position = bytecode->size, .opcode = YP_END_OF_CODE};
     code->instructions = all;
     code->instruction_count = count;
 }

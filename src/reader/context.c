@@ -11,7 +11,7 @@ set_time(struct yp_worker *worker, double ns)
 static void
 unwind(struct yp_worker *worker, size_t depth)
 {
-    while (worker->slot > worker->fiber->slots + depth) yp_pop(worker);
+    while (worker->slot > worker->fiber->slots + depth) yp_pop(worker, false);
 }
 
 /* Keeps the frames that are still there: the same frames, called from the same places. */
@@ -29,12 +29,12 @@ replace_stack(struct yp_worker *worker, struct yp_fields *in)
         matching = matching && slot <= worker->slot && slot->type == type;
         if (!matching) {
             unwind(worker, kept);
-            if (!yp_push(worker, type, position, false)) return false;
+            if (!yp_push(worker, type, position, false, false)) return false;
         } else if (type->bytecode &&
                    slot->next != yp_bytecode_following(type->bytecode, position)) {
             unwind(worker, kept + 1);
             slot->stepping = false;
-            yp_move(worker, position);
+            yp_move(worker, position, false);
         }
         kept++;
     }

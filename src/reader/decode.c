@@ -5,8 +5,8 @@ static const char malformed[] = "has a malformed event";
 
 const struct yp_frame_type yp_anonymous_frame = {0};
 
-static void
-open_long_interval(struct yp_worker *worker)
+static double
+read_long_interval(struct yp_worker *worker)
 {
     struct yp_fields in = {worker->tick, worker->ticks_end, false};
     yp_field_u8(&in);
@@ -16,39 +16,39 @@ open_long_interval(struct yp_worker *worker)
     worker->missing_ticks += in.bad;
     worker->interval_wall_ns = (double)ticks * worker->tick_ns;
     if (worker->replay->scope.cpu) ticks -= off_cpu < ticks ? off_cpu : ticks;
-    worker->interval_ns = (double)ticks * worker->tick_ns;
+    return (double)ticks * worker->tick_ns;
 }
 
+/* For the timed event with this tag, once it has taken effect. `after` is the event after it. The
+ * interval loses that event's cost, and the costs of the untimed events that lie in it. */
 YP_HOT void
-open_interval(struct yp_worker *worker, uint8_t tag)
+open_interval(struct yp_worker *worker, uint8_t tag, const uint8_t *after, bool lean)
 {
-    worker->open = true;
+    double ns = *worker->tick * worker->tick_ns, cost_ns = worker->cost_ns[tag];
     if (YP_RARELY(*worker->tick == YP_TICK_ESCAPE)) {
-        open_long_interval(worker);
+        ns = read_long_interval(worker);
     } else {
-        worker->interval_ns = worker->interval_wall_ns = *worker->tick++ * worker->tick_ns;
+        worker->tick++;
+        if (!lean) worker->interval_wall_ns = ns;
     }
-    worker->interval_ns -= worker->cost_ns[tag];
+    while ((*after >= YP_TAG_AT && *after <= YP_TAG_LEAVE) || *after == YP_TAG_ALLOCATION) {
+        cost_ns += worker->cost_ns[*after];
+        after += *after == YP_TAG_LEAVE ? 1 : 4;
+    }
+    if (lean) {
+        worker->fiber->slots[worker->slot->owner].ns += ns - cost_ns;
+    } else {
+        worker->open = true;
+        worker->interval_ns = ns - cost_ns;
+    }
 }
 
 YP_HOT void
-settle(struct yp_worker *worker)
+settle(struct yp_worker *worker, bool lean)
 {
+    if (lean) return;
     yp_close_interval(worker);
     yp_pay(worker);
-}
-
-/* An untimed event is about to change the stack, so its interval has to be charged now: less the
- * costs of this event and of the untimed ones that are still to come in it. */
-YP_HOT void
-settle_early(struct yp_worker *worker, const uint8_t *at)
-{
-    if (!worker->open) return;
-    while ((*at >= YP_TAG_AT && *at <= YP_TAG_LEAVE) || *at == YP_TAG_ALLOCATION) {
-        worker->interval_ns -= worker->cost_ns[*at];
-        at += *at == YP_TAG_LEAVE ? 1 : 4;
-    }
-    settle(worker);
 }
 
 /* The frame's code has another opcode here, or the frame has no code. The count stays right. */
@@ -70,53 +70,55 @@ skim_instructions(struct yp_worker *worker, const uint8_t *at, bool executions)
     const uint8_t *tick = worker->tick;
     struct yp_execution *out = worker->batch_end;
     const struct yp_execution *limit = worker->batch + YP_BATCH - 1;
+    const uint16_t *opcodes = worker->opcodes;
+    const double tick_ns = worker->tick_ns;
     uint16_t previous = worker->last_opcode;
     int64_t ticks = 0;
     double cost_ns = 0;
 
     for (; at[1] < YP_OPCODE_LIMIT; at++, next++, tick++) {
-        uint16_t opcode = worker->opcodes[*at];
-        if (YP_RARELY(opcode != next->opcode || !next->code || *tick == YP_TICK_ESCAPE)) break;
+        uint16_t opcode = opcodes[*at];
+        if (YP_RARELY(opcode != next->opcode || *tick == YP_TICK_ESCAPE)) break;
         if (executions) {
             if (YP_RARELY(out == limit)) break;
-            double ns = *tick * worker->tick_ns - worker->cost_ns[*at];
+            double ns = *tick * tick_ns - worker->cost_ns[*at];
             *out++ = (struct yp_execution){ns, opcode, previous, true};
             previous = opcode;
         } else {
             cost_ns += worker->cost_ns[*at];
+            ticks += *tick;
         }
-        ticks += *tick;
     }
     worker->slot->next = next;
     worker->tick = tick;
-    worker->cursor.now_ns += (double)ticks * worker->tick_ns;
     if (executions) {
         worker->batch_end = out;
         worker->last_opcode = previous;
     } else {
-        worker->owed_ns += (double)ticks * worker->tick_ns - cost_ns;
+        worker->cursor.now_ns += (double)ticks * tick_ns;
+        worker->owed_ns += (double)ticks * tick_ns - cost_ns;
     }
     return at;
 }
 
 /* Takes one instruction or more. NULL if there is no such opcode. */
 YP_HOT const uint8_t *
-instructions(struct yp_worker *worker, const uint8_t *at)
+instructions(struct yp_worker *worker, const uint8_t *at, bool lean)
 {
     struct yp_slot *slot = worker->slot;
-    yp_close_interval(worker);
-    if (!worker->stepwise) {
-        at = skim_instructions(worker, at, false);
+    if (lean || worker->stepwise) {
+        settle(worker, lean);
+        yp_end_execution(worker, slot, lean);
+        if (lean && !slot->hidden) at = skim_instructions(worker, at, true);
     } else {
-        yp_pay(worker);
-        yp_end_execution(worker, slot);
-        if (worker->skims_executions && !slot->hidden) at = skim_instructions(worker, at, true);
+        yp_close_interval(worker);
+        at = skim_instructions(worker, at, false);
     }
 
     uint16_t opcode = worker->opcodes[*at];
-    if (YP_RARELY(opcode == YP_NO_OPCODE)) return NULL;
     const struct yp_instruction *instruction = slot->next;
     if (YP_RARELY(instruction->opcode != opcode)) {
+        if (opcode == YP_NO_OPCODE) return NULL;
         instruction = stray_instruction(worker, opcode);
     } else {
         slot->next++;
@@ -124,24 +126,36 @@ instructions(struct yp_worker *worker, const uint8_t *at)
     slot->current = instruction;
     slot->stepping = true;
     if (!slot->hidden) {
-        worker->cursor.top->instruction = instruction;
-        slot->begun = worker->on.executions;
+        slot->begun = lean || worker->on.executions;
         slot->previous = worker->last_opcode;
         worker->last_opcode = opcode;
-        if (worker->on.instruction) worker->on.instruction(&worker->cursor);
+        if (!lean) worker->cursor.top->instruction = instruction;
+        if (!lean && worker->on.instruction) worker->on.instruction(&worker->cursor);
     }
-    open_interval(worker, *at);
+    open_interval(worker, *at, at + 1, lean);
     return at + 1;
 }
 
 YP_HOT void
-leave(struct yp_worker *worker)
+leave(struct yp_worker *worker, bool lean)
 {
+    settle(worker, lean);
     if (YP_RARELY(worker->slot == worker->fiber->slots)) {
         worker->strays++;
     } else {
-        yp_pop(worker);
+        yp_pop(worker, lean);
     }
+}
+
+YP_HOT bool
+enter(struct yp_worker *worker, uint8_t tag, uint32_t id, bool lean)
+{
+    /* An untimed call of C takes the open interval with it. */
+    if (tag != YP_TAG_ENTER_C) settle(worker, lean);
+    if (tag == YP_TAG_ENTER_C && !lean) yp_pay(worker);
+    if (!yp_push(worker, yp_frame_type(worker, id), 0, true, lean)) return false;
+    if (tag == YP_TAG_ENTER_C) settle(worker, lean);
+    return true;
 }
 
 YP_HOT void
@@ -154,49 +168,40 @@ allocation(struct yp_worker *worker, uint32_t id)
 }
 
 /* Takes events up to the first that needs context.c, or the end. NULL if one is malformed. */
-static const uint8_t *
-frequent_events(struct yp_worker *worker, const uint8_t *at, const uint8_t *end)
+YP_HOT const uint8_t *
+frequent_events(struct yp_worker *worker, const uint8_t *at, const uint8_t *end, bool lean)
 {
     for (;;) {
         while (*at < YP_OPCODE_LIMIT) {
-            at = instructions(worker, at);
+            at = instructions(worker, at, lean);
             if (YP_RARELY(!at)) return NULL;
         }
         uint8_t tag = *at;
-        if (tag == YP_TAG_LEAVE) {
-            settle_early(worker, at++);
-            leave(worker);
-            continue;
-        }
-        if (tag == YP_TAG_TIMED_LEAVE) {
-            settle(worker);
-            leave(worker);
-            open_interval(worker, *at++);
+        if (tag == YP_TAG_LEAVE || tag == YP_TAG_TIMED_LEAVE) {
+            leave(worker, lean);
+            at++;
+            if (tag == YP_TAG_TIMED_LEAVE) open_interval(worker, tag, at, lean);
             continue;
         }
         if (YP_RARELY(tag > YP_TAG_ALLOCATION || end - at < 4)) return at;
 
         uint32_t operand = yp_get_u32(at) >> 8;
+        at += 4;
         if (tag == YP_TAG_AT) {
-            worker->interval_ns -= worker->cost_ns[tag];
-            yp_move(worker, operand);
+            yp_move(worker, operand, lean);
         } else if (tag == YP_TAG_ALLOCATION) {
-            worker->interval_ns -= worker->cost_ns[tag];
             allocation(worker, operand);
         } else {
-            if (tag == YP_TAG_ENTER_RUBY) {
-                settle_early(worker, at);
-            } else if (tag == YP_TAG_ENTER_C) {
-                yp_pay(worker); /* the open interval is the C function's */
-            } else {
-                settle(worker);
-            }
-            if (!yp_push(worker, yp_frame_type(worker, operand), 0, true)) return NULL;
-            if (tag == YP_TAG_ENTER_C) settle_early(worker, at);
-            if (tag > YP_TAG_LEAVE) open_interval(worker, tag);
+            if (!enter(worker, tag, operand, lean)) return NULL;
+            if (tag > YP_TAG_LEAVE) open_interval(worker, tag, at, lean);
         }
-        at += 4;
     }
+}
+
+static __attribute__((noinline)) const uint8_t *
+lean_events(struct yp_worker *worker, const uint8_t *at, const uint8_t *end)
+{
+    return frequent_events(worker, at, end, true);
 }
 
 static const char *
@@ -206,17 +211,18 @@ decode_events(struct yp_worker *worker, struct yp_fields *in)
         if (*in->at <= YP_TAG_ALLOCATION) {
             const uint8_t *from = in->at;
             if (!worker->placed) return malformed;
-            in->at = frequent_events(worker, from, in->end);
-            settle(worker);
+            in->at = worker->lean ? lean_events(worker, from, in->end)
+                                  : frequent_events(worker, from, in->end, false);
+            settle(worker, false);
             worker->fiber->last_ns = worker->cursor.now_ns;
             if (!in->at) return malformed;
             if (in->at == from) yp_field_reject(in);
             continue;
         }
         uint8_t tag = yp_field_u8(in);
-        settle(worker);
+        settle(worker, false);
         if (!yp_context_event(worker, tag, in)) return malformed;
-        if (tag == YP_TAG_RESUME) open_interval(worker, tag);
+        if (tag == YP_TAG_RESUME) open_interval(worker, tag, in->at, worker->lean);
     }
     return NULL;
 }
@@ -233,7 +239,7 @@ yp_decode(struct yp_worker *worker)
     worker->placed = false;
 
     const char *fault = decode_events(worker, &in);
-    settle(worker);
+    settle(worker, false);
     /* In a file that is cut or damaged, these follow from what has been said already. */
     if (fault || !worker->file->process.complete) return fault;
     if (worker->strays) return "has events that don't fit their frames";

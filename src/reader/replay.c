@@ -184,9 +184,7 @@ replay_all(struct yp_replay *replay, void *const *users, size_t workers)
     if (on->begin) on->begin(users[0], info);
     for (size_t i = 0; on->take && i < info->method_count; i++)
         replay->scope.methods_hidden[i] = !on->take(users[0], info->methods[i]);
-    if (on->context || on->enter || on->exit || on->instruction || on->time || on->allocation ||
-        on->executions || on->thread_end)
-        replay_events(replay, users, workers);
+    if (on->executions || yp_reporter_has_cursor(on)) replay_events(replay, users, workers);
     if (!replay->failed) replay_notes(replay, users[0]);
 }
 

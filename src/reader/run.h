@@ -7,7 +7,8 @@
 #include "reader/fields.h"
 
 enum {
-    YP_MAX_OPCODES = 512, /* distinct names in a run */
+    YP_MAX_OPCODES = 512,              /* distinct names in a run */
+    YP_END_OF_CODE = YP_NO_OPCODE + 1, /* an opcode that no event matches */
     YP_MAX_WIDTH = 16,
     YP_MAX_WARNINGS = 20,
 };
@@ -21,7 +22,7 @@ struct yp_opcode_set {
 };
 
 struct yp_bytecode {
-    struct yp_code code; /* its instructions are followed by one with YP_NO_OPCODE */
+    struct yp_code code; /* its instructions are followed by a YP_END_OF_CODE */
     uint32_t size;       /* in words */
     /* For each position up to `size`, the first instruction that starts there or later. */
     const uint32_t *following;

@@ -1,10 +1,14 @@
-/* What an event does to a worker. These run for every event, so they are all inlined. */
+/* What an event does to a worker. These run for every event, so they are all inlined.
+ *
+ * `lean` is a constant: true where the reporter is known to want executions and nothing else, for
+ * all of the time. Then there are no callbacks to test for and no clock to keep, and an interval
+ * can go straight to its execution, which a call of C doesn't change. */
 #ifndef YP_READER_STEPS_H
 #define YP_READER_STEPS_H
 
 #include "reader/worker.h"
 
-static const struct yp_instruction yp_no_instruction = {.opcode = YP_NO_OPCODE};
+static const struct yp_instruction yp_no_instruction = {.opcode = YP_END_OF_CODE};
 
 YP_HOT void
 yp_add_execution(struct yp_worker *worker, struct yp_execution execution)
@@ -14,10 +18,10 @@ yp_add_execution(struct yp_worker *worker, struct yp_execution execution)
 }
 
 YP_HOT void
-yp_end_execution(struct yp_worker *worker, struct yp_slot *slot)
+yp_end_execution(struct yp_worker *worker, struct yp_slot *slot, bool lean)
 {
-    if (!worker->on.executions) return;
-    if (slot->begun && !worker->cutting) {
+    if (!lean && !worker->on.executions) return;
+    if (slot->begun && (lean || !worker->cutting)) {
         uint16_t opcode = (uint16_t)slot->current->opcode;
         yp_add_execution(worker, (struct yp_execution){slot->ns, opcode, slot->previous, true});
     } else if (YP_RARELY(slot->begun || slot->ns != 0)) {
@@ -70,7 +74,8 @@ yp_instruction_before(const struct yp_instruction *next)
 
 /* False if there is no room. */
 YP_HOT bool
-yp_push(struct yp_worker *worker, const struct yp_frame_type *type, uint32_t position, bool called)
+yp_push(struct yp_worker *worker, const struct yp_frame_type *type, uint32_t position, bool called,
+        bool lean)
 {
     if (YP_RARELY(worker->slot == worker->slot_limit) && !yp_fiber_grow(worker)) return false;
     const struct yp_slot *below = worker->slot++;
@@ -87,7 +92,7 @@ yp_push(struct yp_worker *worker, const struct yp_frame_type *type, uint32_t pos
 
     struct yp_frame *top = worker->cursor.top;
     if (slot->shown) {
-        top[1] = (struct yp_frame){method, top->instruction, NULL};
+        if (!lean) top[1] = (struct yp_frame){method, top->instruction, NULL};
         worker->cursor.top = ++top;
     }
     if (type->bytecode) {
@@ -98,37 +103,37 @@ yp_push(struct yp_worker *worker, const struct yp_frame_type *type, uint32_t pos
         }
         if (!hidden) {
             slot->owner = (uint32_t)(slot - worker->fiber->slots);
-            top->instruction = slot->current;
+            if (!lean) top->instruction = slot->current;
         }
     }
-    if (slot->shown && worker->on.enter) worker->on.enter(&worker->cursor, called);
+    if (!lean && slot->shown && worker->on.enter) worker->on.enter(&worker->cursor, called);
     return true;
 }
 
 YP_HOT void
-yp_pop(struct yp_worker *worker)
+yp_pop(struct yp_worker *worker, bool lean)
 {
     struct yp_slot *slot = worker->slot--;
-    yp_end_execution(worker, slot);
+    yp_end_execution(worker, slot, lean);
     if (slot->shown) {
-        if (worker->on.exit) worker->on.exit(&worker->cursor);
+        if (!lean && worker->on.exit) worker->on.exit(&worker->cursor);
         worker->cursor.top--;
-    } else {
+    } else if (!lean) {
         worker->cursor.top->instruction = worker->fiber->slots[worker->slot->owner].current;
     }
 }
 
 /* Sets the top frame's position. */
 YP_HOT void
-yp_move(struct yp_worker *worker, uint32_t position)
+yp_move(struct yp_worker *worker, uint32_t position, bool lean)
 {
     struct yp_slot *slot = worker->slot;
     if (YP_RARELY(!slot->type->bytecode)) return;
     slot->next = yp_bytecode_following(slot->type->bytecode, position);
     if (slot->stepping) return;
-    yp_end_execution(worker, slot);
+    yp_end_execution(worker, slot, lean);
     slot->current = yp_instruction_before(slot->next);
-    if (!slot->hidden) worker->cursor.top->instruction = slot->current;
+    if (!lean && !slot->hidden) worker->cursor.top->instruction = slot->current;
 }
 
 YP_HOT const struct yp_frame_type *

@@ -21,7 +21,7 @@ yp_window_attach(struct yp_worker *worker)
     if (worker->file->process.mode != YP_MODE_TRACE) worker->on.executions = NULL;
     bool windowed = worker->replay->scope.windowed;
     worker->stepwise = on->instruction || on->executions || windowed;
-    worker->skims_executions = on->executions && !on->instruction && !on->time && !windowed;
+    worker->lean = on->executions && !windowed && !yp_reporter_has_cursor(on);
     if (worker->fiber->visible) announce(worker);
 }
 
@@ -50,7 +50,7 @@ yp_window_hide(struct yp_worker *worker)
     struct yp_cursor before = *cursor;
     cursor->now_ns = fmin(cursor->now_ns, fiber->visible_until_ns);
     for (struct yp_slot *slot = worker->slot + 1; slot > fiber->slots;)
-        yp_end_execution(worker, --slot);
+        yp_end_execution(worker, --slot, false);
     for (; cursor->top > cursor->stack; cursor->top--) {
         if (worker->on.exit) worker->on.exit(cursor);
     }

@@ -21,7 +21,7 @@ enum { YP_BATCH = 1024 };
 
 struct yp_slot {
     const struct yp_frame_type *type;
-    const struct yp_instruction *next;    /* with YP_NO_OPCODE if there is none */
+    const struct yp_instruction *next;    /* a YP_END_OF_CODE if there is none */
     const struct yp_instruction *current; /* NULL without code */
     double ns;                            /* charged to `current` so far */
     uint32_t owner;    /* the slot whose `current` gets the time while this one is on top */
@@ -80,8 +80,8 @@ struct yp_worker {
     struct yp_reporter on; /* the reporter while the selected fiber is visible, else empty */
     struct yp_slot *slot, *slot_limit;
     struct yp_fiber *fiber;
-    bool stepwise;         /* time is handed over instruction by instruction */
-    bool skims_executions; /* and only `executions` needs that */
+    bool stepwise; /* time is handed over instruction by instruction */
+    bool lean;     /* see steps.h */
     uint16_t last_opcode;
 
     /* The interval that the last timed event began, until it has been added to `owed_ns`. */
@@ -111,6 +111,14 @@ struct yp_worker {
     int fd;
     struct yp_unpacker unpacker;
 };
+
+/* Whether any callback looks at the cursor. */
+static inline bool
+yp_reporter_has_cursor(const struct yp_reporter *on)
+{
+    return on->context || on->enter || on->exit || on->instruction || on->time || on->allocation ||
+           on->thread_end;
+}
 
 /* Frame id 0, and any that has no record. */
 extern const struct yp_frame_type yp_anonymous_frame;
