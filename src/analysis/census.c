@@ -4,7 +4,7 @@ static void
 count_executions(void *user, const struct yp_execution *executions, size_t count)
 {
     uint64_t counted = 0;
-    for (size_t i = 0; i < count; i++) counted += executions[i].counted;
+    for (size_t i = 0; i < count; i++) counted += executions[i].count;
     ((struct yp_census *)user)->instructions += counted;
 }
 

@@ -24,16 +24,16 @@ struct yp_distribution {
 };
 
 static inline void
-yp_distribution_add(struct yp_distribution *times, double ns)
+yp_distribution_add(struct yp_distribution *times, double ns, uint32_t count)
 {
     double biased = ns + YP_BUCKET_BIAS;
     int64_t bits;
     memcpy(&bits, &biased, sizeof bits);
     int64_t bucket = (bits >> YP_BUCKET_SHIFT) - YP_FIRST_BUCKET;
     bucket = bucket < 0 ? 0 : bucket;
-    times->buckets[bucket < YP_BUCKETS ? bucket : YP_BUCKETS - 1]++;
-    times->sum += ns;
-    times->squares += ns * ns;
+    times->buckets[bucket < YP_BUCKETS ? bucket : YP_BUCKETS - 1] += count;
+    times->sum += ns * count;
+    times->squares += ns * ns * count;
     if (ns > times->max) times->max = ns;
 }
 

@@ -33,8 +33,8 @@ add_executions(void *user, const struct yp_execution *executions, size_t count)
     struct tally *tally = user;
     struct yp_distribution *distributions = tally->distributions;
     for (const struct yp_execution *at = executions; at < executions + count; at++) {
-        if (at->counted) {
-            yp_distribution_add(&distributions[at->opcode], at->ns);
+        if (at->count) {
+            yp_distribution_add(&distributions[at->opcode], at->ns, at->count);
         } else if (at->opcode != YP_NO_OPCODE) {
             tally->totals[at->opcode].ns += at->ns;
         } else {
@@ -85,7 +85,7 @@ add_counts(void *user, const struct yp_method *method, uint64_t calls, const str
 static bool
 choose_reporter(enum yp_mode mode, bool pairs, struct yp_reporter *reporter, struct yp_error *error)
 {
-    *reporter = (struct yp_reporter){.take = take};
+    *reporter = (struct yp_reporter){.take = take, .pairs = pairs};
     if (mode == YP_MODE_TRACE) {
         reporter->executions = pairs ? add_pairs : add_executions;
     } else if (pairs) {
@@ -173,8 +173,7 @@ yp_instruction_table(struct yp_run *run, const struct yp_instruction_query *quer
     struct yp_reporter reporter;
     if (!choose_reporter(mode, query->pairs, &reporter, error)) return false;
 
-    /* A second worker would not know what each thread ran last in the first one's share. */
-    size_t workers = query->pairs ? 1 : yp_replay_workers(run);
+    size_t workers = yp_replay_workers(run);
     size_t opcodes = info->opcode_count, cells = query->pairs ? opcodes * opcodes : opcodes;
     struct tally *tallies = yp_alloc(workers, sizeof *tallies);
     void *users[YP_MAX_WORKERS];

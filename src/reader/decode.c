@@ -1,6 +1,9 @@
 /* The loop over a segment's events, and those of them that come by the million. */
 #include "reader/steps.h"
 
+enum { MAX_STRETCH = 64 };
+enum skim_to { TO_SUM, TO_COUNTS, TO_STRETCH };
+
 static const char malformed[] = "has a malformed event";
 
 const struct yp_frame_type yp_anonymous_frame = {0};
@@ -61,44 +64,35 @@ stray_instruction(struct yp_worker *worker, uint16_t opcode)
     return &worker->replay->run->unknown_code->code.instructions[opcode];
 }
 
-/* An instruction with another right after it is a whole execution and a whole interval. Unless
- * the reporter wants to see each begin, a row of them needs none of the worker's state. */
+/* An instruction with another right after it is a whole execution and a whole interval. So a
+ * row of them needs none of the worker's state. */
 YP_HOT const uint8_t *
-skim_instructions(struct yp_worker *worker, const uint8_t *at, bool executions)
+skim_instructions(struct yp_worker *worker, const uint8_t *at, enum skim_to to)
 {
-    const struct yp_instruction *next = worker->slot->next;
+    const struct yp_instruction *first = worker->slot->next;
     const uint8_t *tick = worker->tick;
-    struct yp_execution *out = worker->batch_end;
-    const struct yp_execution *limit = worker->batch + YP_BATCH - 1;
     const uint16_t *opcodes = worker->opcodes;
-    const double tick_ns = worker->tick_ns;
-    uint16_t previous = worker->last_opcode;
+    uint64_t(*skimmed)[YP_OPCODE_LIMIT] = worker->skimmed;
+    double cost_ns = 0, each_ns[MAX_STRETCH];
     int64_t ticks = 0;
-    double cost_ns = 0;
+    size_t i = 0;
 
-    for (; at[1] < YP_OPCODE_LIMIT; at++, next++, tick++) {
-        uint16_t opcode = opcodes[*at];
-        if (YP_RARELY(opcode != next->opcode || *tick == YP_TICK_ESCAPE)) break;
-        if (executions) {
-            if (YP_RARELY(out == limit)) break;
-            double ns = *tick * tick_ns - worker->cost_ns[*at];
-            *out++ = (struct yp_execution){ns, opcode, previous, true};
-            previous = opcode;
-        } else {
-            cost_ns += worker->cost_ns[*at];
-            ticks += *tick;
-        }
+    for (; at[i + 1] < YP_OPCODE_LIMIT && (to != TO_STRETCH || i < MAX_STRETCH); i++) {
+        if (YP_RARELY(opcodes[at[i]] != first[i].opcode || tick[i] == YP_TICK_ESCAPE)) break;
+        if (to == TO_COUNTS) skimmed[tick[i]][at[i]]++;
+        if (to == TO_SUM) cost_ns += worker->cost_ns[at[i]];
+        if (to == TO_STRETCH) each_ns[i] = tick[i] * worker->tick_ns - worker->cost_ns[at[i]];
+        ticks += tick[i];
     }
-    worker->slot->next = next;
-    worker->tick = tick;
-    if (executions) {
-        worker->batch_end = out;
-        worker->last_opcode = previous;
-    } else {
-        worker->cursor.now_ns += (double)ticks * tick_ns;
-        worker->owed_ns += (double)ticks * tick_ns - cost_ns;
+    worker->slot->next += i;
+    worker->tick += i;
+    if (to != TO_COUNTS) worker->cursor.now_ns += (double)ticks * worker->tick_ns;
+    if (to == TO_SUM) worker->owed_ns += (double)ticks * worker->tick_ns - cost_ns;
+    if (to == TO_STRETCH && i) {
+        worker->cursor.top->instruction = first + i - 1;
+        worker->on.stretch(&worker->cursor, first, i, each_ns);
     }
-    return at;
+    return at + i;
 }
 
 /* Takes one instruction or more. NULL if there is no such opcode. */
@@ -109,10 +103,12 @@ instructions(struct yp_worker *worker, const uint8_t *at, bool lean)
     if (lean || worker->stepwise) {
         settle(worker, lean);
         yp_end_execution(worker, slot, lean);
-        if (lean && !slot->hidden) at = skim_instructions(worker, at, true);
+        if (lean && worker->skimmed && !slot->hidden) at = skim_instructions(worker, at, TO_COUNTS);
+        if (!lean && worker->on.stretch && !slot->hidden)
+            at = skim_instructions(worker, at, TO_STRETCH);
     } else {
         yp_close_interval(worker);
-        at = skim_instructions(worker, at, false);
+        at = skim_instructions(worker, at, TO_SUM);
     }
 
     uint16_t opcode = worker->opcodes[*at];
@@ -128,7 +124,7 @@ instructions(struct yp_worker *worker, const uint8_t *at, bool lean)
     if (!slot->hidden) {
         slot->begun = lean || worker->on.executions;
         slot->previous = worker->last_opcode;
-        worker->last_opcode = opcode;
+        worker->last_opcode = slot->begun ? opcode : YP_NO_OPCODE;
         if (!lean) worker->cursor.top->instruction = instruction;
         if (!lean && worker->on.instruction) worker->on.instruction(&worker->cursor);
     }

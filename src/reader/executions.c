@@ -10,6 +10,23 @@ yp_executions_flush(struct yp_worker *worker)
     worker->batch_end = worker->batch;
 }
 
+/* Call before leaving a file, whose tags and costs these are. */
+void
+yp_executions_add_skimmed(struct yp_worker *worker)
+{
+    for (int ticks = 0; worker->skimmed && ticks < YP_TICK_ESCAPE; ticks++) {
+        for (size_t tag = 0; tag < worker->file->opcodes->count; tag++) {
+            double ns = ticks * worker->tick_ns - worker->cost_ns[tag];
+            for (uint64_t *left = &worker->skimmed[ticks][tag]; *left;) {
+                uint32_t count = *left < UINT32_MAX ? (uint32_t)*left : UINT32_MAX;
+                *left -= count;
+                yp_add_execution(
+                    worker, (struct yp_execution){ns, count, worker->opcodes[tag], YP_NO_OPCODE});
+            }
+        }
+    }
+}
+
 static bool
 reserve_pieces(struct yp_worker *worker, size_t more)
 {
@@ -22,7 +39,7 @@ reserve_pieces(struct yp_worker *worker, size_t more)
     return true;
 }
 
-/* Ends an execution whose beginning this worker didn't see, or whose end it won't. */
+/* Ends an execution of which this worker doesn't know everything. */
 void
 yp_execution_end_part(struct yp_worker *worker, const struct yp_slot *slot)
 {
@@ -31,7 +48,7 @@ yp_execution_end_part(struct yp_worker *worker, const struct yp_slot *slot)
         .ns = slot->ns,
         .opcode = instruction ? (uint16_t)instruction->opcode : YP_NO_OPCODE,
         .previous = slot->begun ? slot->previous : YP_NO_OPCODE,
-        .counted = slot->begun,
+        .count = slot->begun,
     };
     if (!instruction || (worker->index == 0 && !worker->cutting)) {
         yp_add_execution(worker, execution);
@@ -41,6 +58,7 @@ yp_execution_end_part(struct yp_worker *worker, const struct yp_slot *slot)
             {worker->cursor.process->index, worker->fiber->id,
              (uint64_t)(slot - worker->fiber->slots), instruction->index},
             worker->index,
+            worker->cursor.thread->index,
             worker->cutting,
         };
     }
@@ -61,8 +79,12 @@ yp_executions_join(struct yp_worker *workers, size_t count)
     struct yp_worker *first = workers;
     for (struct yp_worker *other = workers + 1; other < workers + count; other++) {
         if (!reserve_pieces(first, other->piece_count)) return;
-        for (size_t i = 0; i < other->piece_count; i++)
-            first->pieces[first->piece_count++] = other->pieces[i];
+        for (size_t i = 0; i < other->piece_count; i++) {
+            struct yp_piece piece = other->pieces[i];
+            for (const struct yp_worker *at = other; piece.execution.previous == YP_EARLIER_OPCODE;)
+                piece.execution.previous = (--at)->threads[piece.thread].last_opcode;
+            first->pieces[first->piece_count++] = piece;
+        }
     }
     if (first->piece_count == 0) return;
     qsort(first->pieces, first->piece_count, sizeof *first->pieces, compare_pieces);
@@ -70,7 +92,7 @@ yp_executions_join(struct yp_worker *workers, size_t count)
     struct yp_piece *end = first->pieces + first->piece_count;
     for (struct yp_piece *piece = first->pieces; piece < end; piece++) {
         struct yp_piece *next = piece + 1;
-        if (next < end && piece->unfinished && !next->execution.counted &&
+        if (next < end && piece->unfinished && next->execution.count == 0 &&
             memcmp(piece->place, next->place, sizeof piece->place) == 0) {
             piece->execution.ns += next->execution.ns;
             next->execution = piece->execution;

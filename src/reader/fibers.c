@@ -99,7 +99,8 @@ add_fiber(struct yp_worker *worker, const struct yp_thread *thread, uint64_t id)
     fiber->last_ns = worker->cursor.now_ns;
     fiber->thread = &worker->threads[thread->index];
     if (!fiber->thread->thread) {
-        *fiber->thread = (struct yp_worker_thread){thread, .last_opcode = YP_NO_OPCODE};
+        *fiber->thread =
+            (struct yp_worker_thread){thread, .last_opcode = fiber->thread->last_opcode};
         DL_APPEND(worker->live_threads, fiber->thread);
     }
     DL_APPEND(fiber->thread->fibers, fiber);

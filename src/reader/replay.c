@@ -28,6 +28,7 @@ leave_file(struct yp_worker *worker)
 {
     if (!worker->file) return;
     yp_fibers_end(worker);
+    yp_executions_add_skimmed(worker);
     if (worker->fd >= 0) close(worker->fd);
 }
 
@@ -104,8 +105,14 @@ init_worker(struct yp_worker *worker, struct yp_replay *replay, size_t index, vo
     worker->replay = replay;
     worker->index = index;
     worker->batch_end = worker->batch;
+    worker->methods_hidden = replay->scope.methods_hidden;
+    /* Without the memory, a replay is only slower. */
+    if (replay->reporter->executions && !replay->reporter->pairs)
+        worker->skimmed = calloc(YP_TICK_ESCAPE, sizeof *worker->skimmed);
     worker->threads = calloc(replay->run->threads.count + 1, sizeof *worker->threads);
     if (!worker->threads) fail(replay, "out of memory");
+    for (size_t i = 0; worker->threads && i < replay->run->threads.count; i++)
+        worker->threads[i].last_opcode = index ? YP_EARLIER_OPCODE : YP_NO_OPCODE;
     return worker->threads;
 }
 
@@ -132,6 +139,7 @@ replay_events(struct yp_replay *replay, void *const *users, size_t count)
     for (size_t i = 0; i < count; i++) {
         free(workers[i].threads);
         free(workers[i].pieces);
+        free(workers[i].skimmed);
     }
     free(workers);
     for (size_t i = 0; i < replay->run->segments.count; i++) {

@@ -32,6 +32,9 @@ struct yp_bytecode {
 struct yp_frame_type {
     const struct yp_method *method; /* NULL if it is part of the frame below */
     const struct yp_bytecode *bytecode;
+    /* Copies, which save each call two cache misses. */
+    const struct yp_instruction *first;
+    uint32_t method_index;
     const char *name, *owner;
 };
 

@@ -21,9 +21,9 @@ YP_HOT void
 yp_end_execution(struct yp_worker *worker, struct yp_slot *slot, bool lean)
 {
     if (!lean && !worker->on.executions) return;
-    if (slot->begun && (lean || !worker->cutting)) {
+    if (slot->begun && slot->previous != YP_EARLIER_OPCODE && (lean || !worker->cutting)) {
         uint16_t opcode = (uint16_t)slot->current->opcode;
-        yp_add_execution(worker, (struct yp_execution){slot->ns, opcode, slot->previous, true});
+        yp_add_execution(worker, (struct yp_execution){slot->ns, 1, opcode, slot->previous});
     } else if (YP_RARELY(slot->begun || slot->ns != 0)) {
         yp_execution_end_part(worker, slot);
     }
@@ -81,7 +81,7 @@ yp_push(struct yp_worker *worker, const struct yp_frame_type *type, uint32_t pos
     const struct yp_slot *below = worker->slot++;
     struct yp_slot *slot = worker->slot;
     const struct yp_method *method = type->method;
-    bool hidden = method ? worker->replay->scope.methods_hidden[method->index] : below->hidden;
+    bool hidden = method ? worker->methods_hidden[type->method_index] : below->hidden;
     *slot = (struct yp_slot){
         .type = type,
         .next = &yp_no_instruction,
@@ -96,7 +96,7 @@ yp_push(struct yp_worker *worker, const struct yp_frame_type *type, uint32_t pos
         worker->cursor.top = ++top;
     }
     if (type->bytecode) {
-        slot->current = slot->next = type->bytecode->code.instructions;
+        slot->current = slot->next = type->first;
         if (position) {
             slot->next = yp_bytecode_following(type->bytecode, position);
             slot->current = yp_instruction_before(slot->next);

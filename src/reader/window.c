@@ -20,6 +20,7 @@ yp_window_attach(struct yp_worker *worker)
     worker->on = worker->fiber->visible ? *worker->replay->reporter : (struct yp_reporter){0};
     if (worker->file->process.mode != YP_MODE_TRACE) worker->on.executions = NULL;
     bool windowed = worker->replay->scope.windowed;
+    if (windowed || on->executions || !on->instruction) worker->on.stretch = NULL;
     worker->stepwise = on->instruction || on->executions || windowed;
     worker->lean = on->executions && !windowed && !yp_reporter_has_cursor(on);
     if (worker->fiber->visible) announce(worker);
@@ -33,7 +34,6 @@ show(struct yp_worker *worker)
     const struct yp_frame *top = cursor->top;
     cursor->top = cursor->stack;
     worker->fiber->visible = true;
-    worker->last_opcode = YP_NO_OPCODE;
     yp_window_attach(worker);
     while (cursor->top < top) {
         (++cursor->top)->user = NULL;

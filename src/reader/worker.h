@@ -17,7 +17,10 @@
 #define YP_HOT static inline __attribute__((always_inline))
 #define YP_RARELY(condition) __builtin_expect(!!(condition), 0)
 
-enum { YP_BATCH = 1024 };
+enum {
+    YP_BATCH = 1024,
+    YP_EARLIER_OPCODE = YP_NO_OPCODE - 1, /* what a thread began last in earlier workers' shares */
+};
 
 struct yp_slot {
     const struct yp_frame_type *type;
@@ -55,11 +58,12 @@ struct yp_worker_thread {
     struct yp_worker_thread *prev, *next; /* among those not finished */
 };
 
-/* Part of an execution that goes on in another worker's share, or began in one. */
+/* An execution that needs something from another worker's share: its start, its end, or the
+ * opcode before it. */
 struct yp_piece {
     struct yp_execution execution;
     uint64_t place[4]; /* process, fiber, depth and instruction */
-    size_t worker;
+    size_t worker, thread;
     bool unfinished;
 };
 
@@ -93,12 +97,15 @@ struct yp_worker {
     const uint8_t *tick, *ticks_end;
     const struct yp_file *file;
     const uint16_t *opcodes;
+    const bool *methods_hidden;
     double tick_ns, cost_ns[YP_TAG_LIMIT];
     uint64_t strays;        /* events that don't fit their frame */
     uint64_t missing_ticks; /* in this segment */
     bool placed;            /* this segment has selected a fiber */
 
     struct yp_execution *batch_end, batch[YP_BATCH];
+    /* Whole executions that were only counted, by their ticks and tag; NULL if none may be. */
+    uint64_t (*skimmed)[YP_OPCODE_LIMIT];
 
     struct yp_replay *replay;
     size_t index, segment, last_segment;
@@ -144,6 +151,7 @@ void yp_window_charge(struct yp_worker *worker, enum yp_time_kind kind, struct y
 
 /* executions.c */
 void yp_executions_flush(struct yp_worker *worker);
+void yp_executions_add_skimmed(struct yp_worker *worker);
 void yp_execution_end_part(struct yp_worker *worker, const struct yp_slot *slot);
 void yp_executions_join(struct yp_worker *workers, size_t count);
 

@@ -203,12 +203,12 @@ enum yp_time_kind {
     YP_TIME_GC,
 };
 
-/* One instruction, run to its end. `ns` is all the running time that was charged to it. */
+/* An instruction ran to its end `count` times, and `ns` of running time was charged to each. */
 struct yp_execution {
     double ns;
+    uint32_t count;    /* 0 for the rest of one that began before the recording or the selection */
     uint16_t opcode;   /* YP_NO_OPCODE for time with no Ruby frame on the stack */
-    uint16_t previous; /* what its thread began before it; YP_NO_OPCODE for a worker's first */
-    bool counted;      /* false if it began before the recording or the selection */
+    uint16_t previous; /* only with `pairs`: what its thread began before it, or YP_NO_OPCODE */
 };
 
 /* Any callback can be NULL, and a replay is quicker for each that is. */
@@ -233,9 +233,14 @@ struct yp_reporter {
      * there otherwise. A corrected amount can be negative: only sums have meaning. Without an
      * `instruction` callback, consecutive instructions of a frame come as one amount. */
     void (*time)(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns);
+    /* A quicker form of those two, used where it can be if `instruction` is set: `count`
+     * consecutive instructions of `top`, from `first`, have run for ns[i] each. */
+    void (*stretch)(const struct yp_cursor *cursor, const struct yp_instruction *first,
+                    size_t count, const double *ns);
     /* top->instruction allocated an object. */
     void (*allocation)(const struct yp_cursor *cursor, const struct yp_class *type);
-    /* Batches of a `trace` recording's executions, as they end: the quickest way to see all. */
+    /* Batches of a `trace` recording's executions, in no promised order. With no callback that
+     * takes a cursor, this is the quickest way to see them all. */
     void (*executions)(void *user, const struct yp_execution *executions, size_t count);
     /* Once for each thread that was seen, after its frames' exits: when it ends, or when the
      * worker's share does. */
@@ -250,6 +255,8 @@ struct yp_reporter {
     void (*collection)(void *user, const struct yp_collection *collection);
     void (*pause)(void *user, const struct yp_pause *pause);
     void (*end)(void *user, const struct yp_info *info);
+
+    bool pairs; /* executions need their `previous` */
 };
 
 /* Replays in the order recorded, on this thread: process by process, and in order of time within

@@ -124,6 +124,14 @@ spend(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
 }
 
 static void
+stretch(const struct yp_cursor *cursor, const struct yp_instruction *first, size_t count,
+        const double *ns)
+{
+    look(cursor);
+    need(first[count - 1].code == first->code && ns[count - 1] * 0 == 0);
+}
+
+static void
 replay(struct yp_run *run, uint8_t flags)
 {
     const struct yp_reporter reporter = {
@@ -133,6 +141,7 @@ replay(struct yp_run *run, uint8_t flags)
         .exit = leave,
         .instruction = flags & CPU ? look : NULL,
         .time = spend,
+        .stretch = stretch,
         .thread_end = look,
     };
     const struct yp_selection selection = {.clock = flags & CPU ? YP_CLOCK_CPU : YP_CLOCK_WALL,

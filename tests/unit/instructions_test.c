@@ -79,28 +79,53 @@ START_TEST(pairs_cross_calls_and_segments)
     ck_assert_double_eq(find("nop", "leave").total_ns, 5 * SEGMENTS);
 }
 
+struct findings {
+    struct yp_distribution times;
+    uint64_t pairs[OP_COUNT][OP_COUNT];
+};
+
 static void
 add(void *user, const struct yp_execution *executions, size_t count)
 {
-    for (size_t i = 0; i < count; i++) yp_distribution_add(user, executions[i].ns);
+    struct findings *findings = user;
+    for (const struct yp_execution *at = executions; at < executions + count; at++) {
+        yp_distribution_add(&findings->times, at->ns, at->count);
+        if (at->previous != YP_NO_OPCODE) findings->pairs[at->previous][at->opcode] += at->count;
+    }
 }
 
-START_TEST(the_number_of_workers_changes_nothing)
+static void
+ignore(const struct yp_cursor *cursor)
 {
-    static struct yp_distribution serial, shares[YP_MAX_WORKERS];
-    const struct yp_reporter reporter = {.executions = add};
+    (void)cursor;
+}
+
+/* A callback that takes a cursor keeps the serial replay off every shortcut. */
+START_TEST(neither_workers_nor_shortcuts_change_anything)
+{
+    struct findings *serial = calloc(YP_MAX_WORKERS + 1, sizeof *serial), *shares = serial + 1;
+    struct yp_reporter reporter = {.executions = add, .instruction = ignore, .pairs = _i % 2};
+    size_t workers = 1 + _i / 2;
     void *users[YP_MAX_WORKERS];
     struct yp_error error;
-    for (int i = 0; i < YP_MAX_WORKERS; i++) users[i] = memset(&shares[i], 0, sizeof *shares);
-    serial = shares[0];
+    for (size_t i = 0; i < workers; i++) users[i] = &shares[i];
 
     write_long_call();
-    ck_assert(yp_replay(open_run(), NULL, &reporter, &serial, &error));
-    ck_assert(yp_replay_parallel(open_run(), NULL, &reporter, users, _i, &error));
-    ck_assert_uint_gt(yp_distribution_count(&shares[_i - 1]), 0);
-    for (int i = 1; i < _i; i++) yp_distribution_merge(&shares[0], &shares[i]);
-    ck_assert_double_eq(shares[0].squares, serial.squares);
-    ck_assert_mem_eq(shares[0].buckets, serial.buckets, sizeof serial.buckets);
+    ck_assert(yp_replay(open_run(), NULL, &reporter, serial, &error));
+    reporter.instruction = NULL;
+    ck_assert(yp_replay_parallel(open_run(), NULL, &reporter, users, workers, &error));
+    ck_assert_uint_gt(yp_distribution_count(&shares[workers - 1].times), 0);
+    for (size_t i = 1; i < workers; i++) {
+        yp_distribution_merge(&shares->times, &shares[i].times);
+        for (int pair = 0; pair < OP_COUNT * OP_COUNT; pair++) {
+            int first = pair / OP_COUNT, second = pair % OP_COUNT;
+            shares->pairs[first][second] += shares[i].pairs[first][second];
+        }
+    }
+    ck_assert_double_eq(shares->times.squares, serial->times.squares);
+    ck_assert_mem_eq(shares->times.buckets, serial->times.buckets, sizeof serial->times.buckets);
+    if (reporter.pairs) ck_assert_mem_eq(shares->pairs, serial->pairs, sizeof serial->pairs);
+    free(serial);
 }
 
 START_TEST(counts_and_samples_make_a_table_too)
@@ -131,9 +156,9 @@ START_TEST(a_quantile_is_within_a_bucket_at_every_scale)
     for (int64_t whole = 1; whole < INT64_C(10000000000000); whole = whole * 3 / 2 + 1) {
         double ns = (double)whole;
         struct yp_distribution times = {0};
-        yp_distribution_add(&times, -1e9);
-        yp_distribution_add(&times, ns);
-        yp_distribution_add(&times, 1e18);
+        yp_distribution_add(&times, -1e9, 1);
+        yp_distribution_add(&times, ns, 1);
+        yp_distribution_add(&times, 1e18, 1);
         ck_assert_double_eq_tol(yp_distribution_quantile(&times, 0.5), ns, 0.51 + ns / 64);
     }
 }
@@ -145,7 +170,8 @@ main(void)
     tcase_add_test(tests, the_statistics_are_those_of_the_executions);
     tcase_add_test(tests, an_execution_goes_on_after_a_gc_and_in_its_c_function);
     tcase_add_test(tests, pairs_cross_calls_and_segments);
-    tcase_add_loop_test(tests, the_number_of_workers_changes_nothing, 2, YP_MAX_WORKERS + 1);
+    tcase_add_loop_test(tests, neither_workers_nor_shortcuts_change_anything, 0,
+                        2 * YP_MAX_WORKERS);
     tcase_add_test(tests, counts_and_samples_make_a_table_too);
     tcase_add_test(tests, a_quantile_is_within_a_bucket_at_every_scale);
     return run_case(tests);
