@@ -4,10 +4,8 @@ graph = "flame"
 table = "flame.txt"
 
 # The picture is as high as its stacks need.
-reset
-STATS_max = 0
 stats table using 3 nooutput
-levels = STATS_max + 1
+levels = exists("STATS_max") ? STATS_max + 1 : 1
 if (!exists("width")) { width = 1200 }
 if (!exists("height")) { height = int(levels * 19 + 130) }
 

@@ -42,9 +42,8 @@ duration_axis = 'set logscale x; set xtics (); set for [e = 0:13] for [m = 1:3:2
                  xtics add (duration(m * 10.0**e) m * 10.0**e)'
 
 # A script stops if this finds no rows, and leaves a picture that says so.
-STATS_records = 0
 stats table using 0 nooutput
-rows = STATS_records
+rows = exists("STATS_records") ? STATS_records : 0
 if (rows == 0) {
     unset border; unset tics; unset key
     set label "Nothing was recorded for this graph" at graph 0.5, 0.5 center

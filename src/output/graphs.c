@@ -20,8 +20,8 @@ enum {
     NAME_WIDTH = 150,
 };
 
-/* gnuplot runs commands that it finds in a script, so names go only in tables. There, a quote or a
- * backslash is all that has a meaning. */
+/* gnuplot runs commands that it finds in a script, so names go only in tables. There it reads
+ * escapes once or twice, depending on the command, so quotes and backslashes become look-alikes. */
 static void
 put_name(FILE *out, const char *name)
 {
@@ -30,8 +30,10 @@ put_name(FILE *out, const char *name)
     yp_shorten(printable, NAME_WIDTH);
     fputc('"', out);
     for (const char *c = printable; *c; c++) {
-        if (*c == '"' || *c == '\\')
-            fprintf(out, "\\%03o", (unsigned)*c);
+        if (*c == '"')
+            fputs("\u2033", out);
+        else if (*c == '\\')
+            fputs("\u2216", out);
         else
             fputc(*c, out);
     }

@@ -87,12 +87,13 @@ function buildTree() {
 
 const nodes = buildTree();
 const root = nodes[0];
+const waited = root.waiting > root.running / 1000;
 
 // Those of a node's figures that this recording has. The first one ranks the nodes.
 const metrics = [
-  { key: "total", title: "Total time", type: "time", shown: root.waiting > 0 },
+  { key: "total", title: "Total time", type: "time", shown: waited },
   { key: "running", title: "Running time", type: "time", shown: root.running > 0 },
-  { key: "waiting", title: "Waiting", type: "time", shown: root.waiting > 0 },
+  { key: "waiting", title: "Waiting", type: "time", shown: waited },
   { key: "gc", title: "GC time", type: "time", shown: root.gc > 0 },
   { key: "instructions", title: "Instructions", type: "count", shown: root.instructions > 0 },
   { key: "allocations", title: "Allocations", type: "count", shown: root.allocations > 0 },

@@ -95,7 +95,7 @@ function flameView() {
   function zoom(node) {
     focus = node;
     draw();
-    scrollTo(0, 0);
+    find("main").scrollTo(0, 0);
   }
 
   fill(

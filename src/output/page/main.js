@@ -48,6 +48,7 @@ function route() {
     find(`[data-view=${other}]`).hidden = other !== name;
     Object.assign(find(`nav [href="#${other}"]`), { hidden: !view, ariaCurrent: other === name });
   }
+  find("main").scrollTo(0, 0);
   if (!built.has(name)) built.set(name, views.get(name)());
   built.get(name)?.(...details);
 }

@@ -1,7 +1,7 @@
 // The call tree. A node's rows are made when it is unfolded.
 
 function treeView() {
-  const MAX_INDENT = 50;
+  const MAX_INDENT = 40;
   const UNFOLDED_ROWS = 60;
   const [main, ...others] = metrics;
   const hasCalls = nodes.some((node) => node.calls > 0);

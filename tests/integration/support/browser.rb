@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "fileutils"
 require "io/nonblock"
 require "json"
 require "tmpdir"
@@ -13,18 +14,16 @@ class Browser
   ].freeze
 
   def self.open
-    Dir.mktmpdir("chromium") do |profile|
-      browser = new(profile)
-      yield browser
-    ensure
-      browser&.close
-    end
+    browser = new
+    yield browser
+  ensure
+    browser&.close
   end
 
-  def initialize(profile)
+  def initialize
     @events = []
     @id = 0
-    launch(profile)
+    launch(@profile = Dir.mktmpdir("chromium"))
     target = command("Target.createTarget", url: "about:blank").fetch("targetId")
     @session = command("Target.attachToTarget", targetId: target, flatten: true).fetch("sessionId")
     %w[Page Runtime Log Network].each { |domain| command("#{domain}.enable") }
@@ -77,6 +76,7 @@ class Browser
     Process.kill(:KILL, -@pid)
     Process.wait(@pid)
     [@input, @output].each(&:close)
+    FileUtils.rm_rf(@profile)
   end
 
   private
