@@ -193,7 +193,8 @@ yp_gc_summarize(const struct yp_gc_log *log)
         add_fields(&summary.sum, &log->collections[i].gc);
         if (log->collections[i].gc.flags & YP_GC_MAJOR) summary.major_count++;
     }
-    for (size_t i = 0; i < log->pause_count; i++) lengths[i] = log->pauses[i].duration_ns;
+    for (size_t i = 0; i < log->pause_count; i++)
+        summary.paused_ns += lengths[i] = log->pauses[i].duration_ns;
     qsort(lengths, log->pause_count, sizeof *lengths, compare_doubles);
     summary.pause_p50_ns = percentile(lengths, log->pause_count, 50);
     summary.pause_p99_ns = percentile(lengths, log->pause_count, 99);

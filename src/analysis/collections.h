@@ -27,7 +27,7 @@ struct yp_gc_log yp_gc_log_busiest(const struct yp_gc_log *log);
 struct yp_gc_summary {
     struct yp_gc sum; /* of every field */
     size_t major_count;
-    double pause_p50_ns, pause_p99_ns, pause_max_ns;
+    double paused_ns, pause_p50_ns, pause_p99_ns, pause_max_ns;
 };
 
 struct yp_gc_summary yp_gc_summarize(const struct yp_gc_log *log);

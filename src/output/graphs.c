@@ -176,7 +176,7 @@ write_frequency(FILE *out, const struct yp_graph_data *data)
     const struct yp_collection *first = log->collections;
     /* Application time stops during GC, so the span is shorter by all of that. */
     double from_ns = fmax(0, (double)first->gc.app_ns - (first->start_ns - log->from_ns));
-    double span_ns = fmax(1, log->to_ns - log->from_ns - (double)yp_gc_summarize(log).sum.total_ns);
+    double span_ns = fmax(1, log->to_ns - log->from_ns - yp_gc_summarize(log).paused_ns);
     size_t steps = (size_t)fmin(FREQUENCY_STEPS, fmax(8, (double)log->collection_count / 4));
     double step_ns = span_ns / (double)steps;
     double rates[FREQUENCY_STEPS][2] = {0};

@@ -53,7 +53,7 @@ function sourceLink(text, path, line) {
 }
 
 const placeLink = ({ path, shortPath, line }) =>
-  sourceLink(path ? `${shortPath}:${line}` : "", path, line);
+  sourceLink(line ? `${shortPath}:${line}` : shortPath, path, line);
 
 // The nodes come in the order of a walk, each with its depth. Their figures include their callees'.
 function buildTree() {

@@ -47,6 +47,6 @@ function sourceView() {
     const heaviest = drawFile(data.files[choice.selectedIndex]);
     const row = body.rows[(Number(line) || heaviest) - 1];
     row?.classList.add("chosen");
-    row?.scrollIntoView({ block: "center" });
+    row?.firstChild.scrollIntoView({ block: "center" });
   };
 }
