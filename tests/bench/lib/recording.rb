@@ -10,7 +10,7 @@ module Bench
     def bytes = File.size(path)
     def instructions = @instructions ||= JSON.parse(tool("info", "--json")).fetch("instructions")
     def calls = @calls ||= table("report", "--by", "method").sum { _1["count"].to_i }
-    def gc_ns = table("gc").sum { _1["total_ns"].to_i }
+    def gc_ns = table("gc", "--clock", "cpu").sum { _1["total_ns"].to_i }
 
     def totals
       @totals ||= table("report", "--by", "method").to_h { [_1["name"], _1["total_ns"].to_f] }

@@ -8,7 +8,7 @@ module Bench
     WORKLOADS = %w[racc].freeze
     VIEWS = { **%w[insn pair method line].to_h { [_1, ["report", "--by", _1]] },
       "tree" => %w[tree], "callers" => %w[callers Array#each], "gc" => %w[gc],
-      "pprof" => %w[export --format pprof] }.freeze
+      **%w[pprof callgrind chrome].to_h { [_1, ["export", "--format", _1]] } }.freeze
     Run = Struct.new(:seconds, :mb)
 
     def run
