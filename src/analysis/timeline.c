@@ -32,8 +32,10 @@ struct replay {
     struct yp_timeline *timeline;
     yp_edge_callback *edge; /* NULL while counting */
     void *user;
-    bool exact, corrected; /* exact: every entry and exit was recorded */
-    struct lane *lanes;    /* by thread */
+    bool exact; /* every entry and exit was recorded */
+    bool corrected;
+    bool cpu;           /* no amounts cover a thread's waits, so they are gaps */
+    struct lane *lanes; /* by thread */
     struct yp_ractor_clock *clocks;
     uint8_t *visibility; /* by method */
     double total_ns;
@@ -106,7 +108,7 @@ follow_stack(struct replay *replay, struct lane *lane, const struct yp_cursor *c
              double last_end, double start)
 {
     size_t depth = (size_t)(cursor->top - cursor->stack), same = 0;
-    bool gap = replay->exact ? replay->corrected && start > last_end
+    bool gap = replay->exact ? replay->cpu && start > last_end
                              : start > last_end + cursor->process->sample_interval_ns;
 
     if (!gap && lane->track.id == cursor->fiber) {
@@ -123,7 +125,7 @@ follow_stack(struct replay *replay, struct lane *lane, const struct yp_cursor *c
     lane->live = depth;
 }
 
-/* A slice for what is not running, under the frames or on a track of its own. */
+/* A slice that is no frame, under the frames or on a track of its own. */
 static void
 add_leaf(struct replay *replay, struct lane *lane, const struct yp_track *track, const char *name,
          double start)
@@ -201,6 +203,8 @@ on_time(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
         add_leaf(replay, lane, &lane->track, "(GC)", start);
         add_leaf(replay, lane, &(struct yp_track){YP_TRACK_GC, thread, thread->ractor},
                  collection_name(cursor, end), start);
+    } else if (cursor->top == cursor->stack) {
+        add_leaf(replay, lane, &lane->track, YP_OUTSIDE, start);
     }
 }
 
@@ -254,11 +258,13 @@ yp_timeline_replay(struct yp_timeline *timeline, yp_edge_callback *edge, void *u
     const struct yp_info *info = yp_run_info(timeline->run);
     const struct yp_limits *limits = &timeline->limits;
     bool exact = info->overall.mode == YP_MODE_TRACE || info->overall.mode == YP_MODE_CALLS;
+    bool corrected = exact && !timeline->query->selection.uncorrected;
     struct replay replay = {
         .timeline = timeline,
         .user = user,
         .exact = exact,
-        .corrected = exact && !timeline->query->selection.uncorrected,
+        .corrected = corrected,
+        .cpu = corrected && yp_uses_cpu_clock(info, &timeline->query->selection),
         .visibility = yp_alloc(info->method_count, sizeof *replay.visibility),
     };
 

@@ -15,7 +15,7 @@ class ExportTest < IntegrationTest
           price(15)
           self <=> self
           GC.start
-          sleep 0.01
+          sleep 0.05
         end
       end
     end
@@ -29,13 +29,13 @@ class ExportTest < IntegrationTest
   SHOWN = NAMES.values.map { "Object##{_1}" }.freeze
   HOSTILE = <<~RUBY.freeze
     [#{NAMES.keys.map { "#{_1.dump}.b" }.join(', ')}].each do |name|
-      Object.define_method(name) { 20_000.times { name.size } }
+      Object.define_method(name) { sleep(0.001) }
       send(name)
     end
-    eval("def negative = 20_000.times { 1 }", nil, "-odd\\nfile.rb", -5)
+    eval("def negative = sleep(0.001)", nil, "-odd\\nfile.rb", -5)
     negative
   RUBY
-  DEEP = "def down(n) = n.zero? ? sleep(0.01) : down(n - 1)\ndown(10_000)"
+  DEEP = "def down(n) = n.zero? ? sleep(0.05) : down(n - 1)\ndown(10_000)"
   BIG_STACK = { "RUBY_THREAD_VM_STACK_SIZE" => "8000000" }.freeze
 
   THREADS = <<~RUBY
@@ -114,25 +114,22 @@ class ExportTest < IntegrationTest
     record(SHOP)
     rows = methods_report
     price = row(rows, "Shop::Cart#price")["total_ns"]
-    Browser.open do |browser|
-      stacks = speedscope(browser, export("speedscope")).fetch("total time")
-      assert_equal [elapsed(rows), price],
-                   [stacks.values.sum, value(stacks) { _1.include?("Shop::Cart#price") }]
+    stacks = speedscope(export("speedscope")).fetch("total time")
+    assert_equal [elapsed(rows), price],
+                 [stacks.values.sum, value(stacks) { _1.include?("Shop::Cart#price") }]
 
-      # A timeline moves each event that ties by a nanosecond, and cannot settle negative sums.
-      tracks = speedscope(browser, export("chrome"))
-      main = track(tracks, "main")
-      assert_in_epsilon elapsed(rows), value(main) { _1.last != "(GC)" }, 0.01
-      assert_in_epsilon sum(rows, "gc_ns"), track(tracks, "GC").values.sum, 0.01
-      assert_includes main.keys, ["<main>", "Shop::Cart#checkout", "Kernel#sleep", "(waiting)"]
-      assert_includes track(tracks, "GC").keys, ["major GC"]
-    end
+    # A timeline moves each event that ties by a nanosecond, and cannot settle negative sums.
+    tracks = speedscope(export("chrome"))
+    main = track(tracks, "main")
+    assert_in_epsilon elapsed(rows), value(main) { _1.last != "(GC)" }, 0.01
+    assert_in_epsilon sum(rows, "gc_ns"), track(tracks, "GC").values.sum, 0.01
+    assert_includes main.keys, ["<main>", "Shop::Cart#checkout", "Kernel#sleep", "(waiting)"]
+    assert_includes track(tracks, "GC").keys, ["major GC"]
   end
 
   def test_a_timeline_has_tracks_for_threads_fibers_and_the_gvl
     record(THREADS, mode: :calls)
-    file = export("chrome", "--uncorrected", "--max-frames", 1000)
-    tracks = Browser.open { speedscope(_1, file) }
+    tracks = speedscope(export("chrome", "--uncorrected", "--max-frames", 1000))
     assert_includes track(tracks, "worker").keys.flatten, "Object#spin"
     refute_includes track(tracks, "main").keys.flatten, "Object#produce"
     assert_equal 1, tracks.keys.grep(/main: fiber/).size
@@ -155,7 +152,7 @@ class ExportTest < IntegrationTest
     drawn = flamegraph(export("folded"))
     assert_equal elapsed(methods_report), drawn["all"]
     assert_empty ["Object#semi:colon", "Object#ends in_12", 'Object#new\nline'] - drawn.keys
-    costs = callgrind(export("callgrind"), "running", "--inclusive=yes")
+    costs = callgrind(export("callgrind"), "total", "--inclusive=yes")
     assert_empty [*SHOWN.map { "app.rb:#{_1}" }, '-odd\nfile.rb:Object#negative'] - costs.keys
     assert_empty read("out.callgrind").lines.grep(/\A(calls=\d+ )?0x\h+ -/)
     assert_empty SHOWN - pprof(export("pprof")).keys
@@ -163,11 +160,9 @@ class ExportTest < IntegrationTest
 
   def test_hostile_names_stay_whole_in_speedscope
     record(HOSTILE, mode: :calls)
-    Browser.open do |browser|
-      %w[speedscope chrome].each do |format|
-        shown = speedscope(browser, export(format, "--uncorrected", "--depth", 4))
-        assert_empty SHOWN - shown.values.flat_map(&:keys).flatten
-      end
+    %w[speedscope chrome].each do |format|
+      shown = speedscope(export(format))
+      assert_empty SHOWN - shown.values.flat_map(&:keys).flatten
     end
   end
 
@@ -184,12 +179,10 @@ class ExportTest < IntegrationTest
   def test_a_deep_stack_opens_in_speedscope
     record(DEEP, mode: :calls, env: BIG_STACK)
     total = elapsed(methods_report)
-    Browser.open do |browser|
-      assert_equal total, speedscope(browser, export("speedscope"))["total time"].values.sum
-      main = track(speedscope(browser, export("chrome")), "main")
-      assert_in_epsilon total, value(main) { _1.last != "(GC)" }, 0.02
-      assert_equal 1001, main.keys.map(&:size).max
-    end
+    assert_equal total, speedscope(export("speedscope"))["total time"].values.sum
+    main = track(speedscope(export("chrome")), "main")
+    assert_in_epsilon total, value(main) { _1.last != "(GC)" }, 0.02
+    assert_equal 1001, main.keys.map(&:size).max
   end
 
   def test_filters_keep_the_total

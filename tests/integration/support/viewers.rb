@@ -21,6 +21,19 @@ module Viewers
   JS
   CATCH_WARNINGS = "window.warnings = []; console.warn = window.alert = text => warnings.push(text)"
 
+  # Starting a browser takes longer than a test does, so they share one.
+  def self.browser
+    @browser ||= begin
+      profile = Dir.mktmpdir("chromium")
+      Minitest.after_run do
+        @browser&.close
+        FileUtils.rm_rf(profile)
+      end
+      Browser.new(profile)
+             .tap { _1.command("Page.addScriptToEvaluateOnNewDocument", source: CATCH_WARNINGS) }
+    end
+  end
+
   # The widths of the frames that flamegraph.pl draws, summed by name; "all" is the total.
   def flamegraph(file)
     svg = quietly("perl", FLAMEGRAPH, "--minwidth=0", file)
@@ -45,10 +58,10 @@ module Viewers
   end
 
   # For each profile that speedscope shows, by name: the self value of each stack.
-  def speedscope(browser, file)
+  def speedscope(file)
+    browser = Viewers.browser
     write("load.js", "speedscope.loadFileFromBase64(#{file.to_json}, '#{[read(file)].pack('m0')}')")
     browser.visit("about:blank")
-    browser.command("Page.addScriptToEvaluateOnNewDocument", source: CATCH_WARNINGS)
     browser.visit("file://#{speedscope_page}#localProfilePath=#{path('load.js')}")
     browser.wait_for("document.body.innerText.includes('Time Order') || warnings.length")
     assert_empty browser.errors + browser.evaluate("warnings")
