@@ -29,8 +29,12 @@ module Viewers
         @browser&.close
         FileUtils.rm_rf(profile)
       end
-      Browser.new(profile)
-             .tap { _1.command("Page.addScriptToEvaluateOnNewDocument", source: CATCH_WARNINGS) }
+      Browser.new(profile).tap do |browser|
+        browser.command("Page.addScriptToEvaluateOnNewDocument", source: CATCH_WARNINGS)
+        # WebGL is drawn in software, so a small window is much quicker.
+        browser.command("Emulation.setDeviceMetricsOverride", width: 320, height: 200,
+                                                              deviceScaleFactor: 1, mobile: false)
+      end
     end
   end
 
