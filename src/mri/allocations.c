@@ -81,9 +81,10 @@ allocate_slowly(rb_execution_context_t *ec, VALUE object, size_t slot_size)
 }
 
 void
-yp_on_allocation(rb_execution_context_t *ec, VALUE object)
+yp_on_allocation(VALUE object)
 {
-    if (UNLIKELY(!ec || !ec->yarv_prof.stream)) return;
+    rb_execution_context_t *ec = GET_EC();
+    if (UNLIKELY(!ec->yarv_prof.stream)) return;
     size_t slot_size = rb_gc_obj_slot_size(object);
     uint32_t class_id =
         yp_ids_slot(&ec->yarv_prof.stream->ids, yp_class_key(object, slot_size))->id;

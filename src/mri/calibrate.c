@@ -121,7 +121,7 @@ measure_allocation(const struct trial *trial)
     attach(trial);
     for (int round = 0; round < ROUNDS; round++) {
         uint64_t start = yp_clock_ns();
-        for (int i = 0; i < ALLOCATIONS; i++) yp_on_allocation(GET_EC(), trial->plain);
+        for (int i = 0; i < ALLOCATIONS; i++) yp_on_allocation(trial->plain);
         each[round] = (double)(yp_clock_ns() - start) / ALLOCATIONS;
     }
     detach();

@@ -22,7 +22,6 @@ struct yp_code {
     struct rb_iseq_constant_body *body;
     uint32_t frame;
     uint32_t instructions;
-    bool twinned;
     uint64_t counters[]; /* one for each word, when counting */
 };
 
@@ -30,6 +29,7 @@ const void *const *yp_twins[YP_TWINS];
 uint8_t yp_widths[YP_OPCODE_LIMIT];
 
 static CCAN_LIST_HEAD(adopted);
+static const void *const *twins; /* what the adopted code points at, if not its instructions */
 static struct yp_channel *counts_channel;
 
 void
@@ -113,13 +113,28 @@ describe(struct yp_channel *channel, const rb_iseq_t *iseq, const struct yp_code
     yp_note_end(note);
 }
 
+/* The count twins add without a lock, so with a second Ractor they give way to a probe. That Ractor
+ * comes here for its first frame, before it has run any instruction. */
+static const void *const *
+choose_twins(bool counting)
+{
+    const void *const *wanted =
+        yp_twins[counting && !rb_multi_ractor_p() ? YP_TWIN_COUNT : YP_TWIN_PROBE];
+    struct yp_code *code = NULL;
+    if (twins && twins != wanted) {
+        ccan_list_for_each (&adopted, code, node) redirect(code->body, wanted);
+    }
+    return wanted;
+}
+
 uint32_t
 yp_code_adopt(struct yp_session *session, const rb_iseq_t *iseq, uint32_t frame)
 {
     struct rb_iseq_constant_body *body = ISEQ_BODY(iseq);
+    bool counting = session->settings.mode == YP_MODE_COUNT;
+    if (counting || session->settings.mode == YP_MODE_TRACE) twins = choose_twins(counting);
     if (body->yarv_prof.id) return body->yarv_prof.id;
 
-    bool counting = session->settings.mode == YP_MODE_COUNT;
     struct yp_code *code =
         calloc(1, sizeof *code + (counting ? body->iseq_size : 0) * sizeof(uint64_t));
     if (!code || (counting && body->iseq_size > MAX_WORDS)) {
@@ -128,7 +143,6 @@ yp_code_adopt(struct yp_session *session, const rb_iseq_t *iseq, uint32_t frame)
     }
     code->body = body;
     code->frame = frame;
-    code->twinned = counting || session->settings.mode == YP_MODE_TRACE;
     for (unsigned at = 0; at < body->iseq_size && body->iseq_size <= MAX_WORDS;
          at = after(body, at))
         code->instructions++;
@@ -141,7 +155,7 @@ yp_code_adopt(struct yp_session *session, const rb_iseq_t *iseq, uint32_t frame)
         .code = code,
     };
     describe(session->channel, iseq, code);
-    if (code->twinned) redirect(body, yp_twins[counting ? YP_TWIN_COUNT : YP_TWIN_TRACE]);
+    if (twins) redirect(body, twins);
     return body->yarv_prof.id;
 }
 
@@ -190,8 +204,9 @@ void
 yp_code_forget_all(void)
 {
     for (struct yp_code *code = NULL; (code = ccan_list_top(&adopted, struct yp_code, node));) {
-        if (code->twinned) redirect(code->body, rb_vm_get_insns_address_table());
+        if (twins) redirect(code->body, rb_vm_get_insns_address_table());
         yp_on_code_free(code);
     }
     counts_channel = NULL;
+    twins = NULL;
 }

@@ -146,6 +146,7 @@ yp_on_gc_enter(bool begins)
         yp_stream_sync(GET_EC(), GET_EC()->cfp);
         stream->collecting = true;
     }
+    yp_clock_off_cpu(0); /* earlier waits are not this pause's */
     gc.pause_start_ns = gc.phase_start_ns = yp_clock_ns();
     if (begins) begin_row(gc.pause_start_ns);
     gc.phase = &current()->wait_ns;

@@ -27,6 +27,7 @@ struct yp_context {
 /* What the sampler's timer saw a thread doing. The pointers may be stale. */
 struct yp_sighting {
     uint64_t ns;
+    bool late; /* the timer was held up, perhaps with the whole process */
     const struct rb_control_frame_struct *cfp;
     const void *iseq;
     const VALUE *pc, *caller_pc;
@@ -59,7 +60,7 @@ enum yp_gc_phase {
 };
 
 /* The addresses of the twins that twins.h defines, by opcode. */
-enum yp_twin { YP_TWIN_TRACE, YP_TWIN_COUNT, YP_TWINS };
+enum yp_twin { YP_TWIN_PROBE, YP_TWIN_COUNT, YP_TWINS };
 extern const void *const *yp_twins[YP_TWINS];
 
 extern bool yp_recording, yp_jit_held, yp_gc_watched, yp_allocations_watched;
@@ -80,7 +81,7 @@ void yp_on_fiber_switch(struct rb_thread_struct *th, struct rb_execution_context
 void yp_on_thread_end(struct rb_thread_struct *th);
 void yp_on_code_free(struct yp_code *code);
 
-void yp_on_allocation(struct rb_execution_context_struct *ec, VALUE object);
+void yp_on_allocation(VALUE object);
 void yp_on_gc_enter(bool begins);
 void yp_on_gc_start(unsigned reason, bool major, size_t malloc_bytes);
 void yp_on_gc_phase(enum yp_gc_phase phase);
@@ -127,8 +128,7 @@ void yp_on_free_end(void);
 #define YARV_PROF_CONTINUATION(th) YARV_PROF_FIBER_SWITCH(th, (th)->ec, false)
 #define YARV_PROF_THREAD_END(th) YP_WHEN(yp_recording, yp_on_thread_end(th))
 
-#define YARV_PROF_ALLOCATION(ractor, object)                                                       \
-    YP_WHEN(yp_allocations_watched, yp_on_allocation((ractor)->threads.running_ec, object))
+#define YARV_PROF_ALLOCATION(object) YP_WHEN(yp_allocations_watched, yp_on_allocation(object))
 #define YARV_PROF_GC_ENTER(collects, begins)                                                       \
     YP_WHEN(yp_gc_watched && (collects), yp_on_gc_enter(begins))
 #define YARV_PROF_GC_START(reason, major, malloc_bytes)                                            \

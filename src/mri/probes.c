@@ -170,6 +170,13 @@ instruction_counter(rb_execution_context_t *ec, const VALUE *pc, unsigned opcode
     instruction(ec, pc, opcode, true);
 }
 
+static void
+instruction_count(rb_execution_context_t *ec, const VALUE *pc, unsigned opcode)
+{
+    (void)opcode;
+    __atomic_fetch_add(yp_counter_of(ec->cfp, pc), 1, __ATOMIC_RELAXED);
+}
+
 YP_INLINE bool
 count_call(struct yp_stream *stream, const rb_control_frame_t *cfp)
 {
@@ -218,6 +225,7 @@ yp_probes_choose(struct yp_session *session)
         session->leave = counter ? leave_calls_counter : leave_calls_monotonic;
         break;
     case YP_MODE_COUNT:
+        yp_on_instruction = instruction_count;
         session->enter = enter_count;
         session->leave = leave_count;
         break;

@@ -17,7 +17,7 @@ struct yp_sampler {
 /* Races with the thread, so it follows no pointer out of the VM stack, which the lock keeps mapped.
  */
 static void
-sight(const struct yp_stream *stream, uint64_t ns)
+sight(const struct yp_stream *stream, uint64_t now_ns, uint64_t delay_ns)
 {
     rb_execution_context_t *ec = stream->running;
     struct yp_sighting *sighting = &rb_ec_thread_ptr(ec)->yarv_prof.sighting;
@@ -28,15 +28,20 @@ sight(const struct yp_stream *stream, uint64_t ns)
             (const VALUE *)(cfp + 2) <= stream->stack_end) {
             const VALUE *ep = PEEK(cfp->ep);
             bool on_stack = ep >= stream->stack_start + 2 && ep < stream->stack_end;
-            *sighting = (struct yp_sighting){0,
-                                             cfp,
-                                             PEEK(cfp->iseq),
-                                             PEEK(cfp->pc),
-                                             PEEK(cfp[1].pc),
-                                             on_stack ? PEEK(ep[VM_ENV_DATA_INDEX_ME_CREF]) : 0};
+            sighting->cfp = cfp;
+            sighting->iseq = PEEK(cfp->iseq);
+            sighting->pc = PEEK(cfp->pc);
+            sighting->caller_pc = PEEK(cfp[1].pc);
+            if (on_stack) sighting->method = PEEK(ep[VM_ENV_DATA_INDEX_ME_CREF]);
         }
     }
-    sighting->ns += ns;
+    /* A tick also stands for those that it has missed, as far back as the thread has been running.
+     */
+    uint64_t interval_ns = stream->session->sampler->interval_ns;
+    uint64_t run_ns = now_ns - stream->running_since_ns;
+    sighting->ns +=
+        interval_ns + (delay_ns < run_ns ? delay_ns : run_ns) / interval_ns * interval_ns;
+    sighting->late |= delay_ns >= interval_ns;
     RUBY_VM_SET_POSTPONED_JOB_INTERRUPT(ec);
 }
 
@@ -46,14 +51,12 @@ run(void *argument)
     struct yp_session *session = argument;
     pthread_mutex_lock(&session->streams_lock);
     struct yp_sampler *sampler = session->sampler;
-    for (uint64_t last = yp_clock_ns(), next = last + sampler->interval_ns; !sampler->stopping;) {
+    for (uint64_t next = yp_clock_ns() + sampler->interval_ns; !sampler->stopping;) {
         if (yp_wait_until(&sampler->stop, &session->streams_lock, next)) continue;
-        /* A late tick stands for all the time since the last. */
         uint64_t now = yp_clock_ns();
         for (const struct yp_stream *stream = session->streams; stream; stream = stream->next) {
-            if (stream->running && !stream->collecting) sight(stream, now - last);
+            if (stream->running && !stream->collecting) sight(stream, now, now - next);
         }
-        last = now;
         next += ((now - next) / sampler->interval_ns + 1) * sampler->interval_ns;
     }
     pthread_mutex_unlock(&session->streams_lock);
@@ -95,8 +98,10 @@ void
 yp_sampler_watch(struct yp_stream *stream, rb_execution_context_t *ec)
 {
     pthread_mutex_lock(&stream->session->streams_lock);
+    bool was_running = stream->running != NULL;
     stream->running = ec;
     if (ec) {
+        if (!was_running) stream->running_since_ns = yp_clock_ns();
         stream->stack_start = ec->vm_stack;
         stream->stack_end = ec->vm_stack + ec->vm_stack_size;
         const struct yp_thread *thread = &rb_ec_thread_ptr(ec)->yarv_prof;
@@ -148,9 +153,15 @@ yp_sampler_collect(rb_thread_t *th)
     pthread_mutex_unlock(&stream->session->streams_lock);
     if (!seen.ns) return;
 
+    /* If the timer was stopped too, it cannot say where the thread was while off the CPU. */
+    uint64_t off_cpu_ns = yp_clock_off_cpu(seen.ns);
+    if (seen.late) {
+        seen.ns -= off_cpu_ns;
+        off_cpu_ns = 0;
+    }
     yp_stream_select(th->ec);
     write_sighted_stack(th->ec, &seen);
     yp_ring_write_time(stream->ring, yp_clock_ns());
     yp_ring_write_spent(stream->ring, YP_SPENT_SAMPLE, seen.ns);
-    yp_ring_write_spent(stream->ring, YP_SPENT_OFF_CPU, yp_clock_off_cpu(seen.ns));
+    yp_ring_write_spent(stream->ring, YP_SPENT_OFF_CPU, off_cpu_ns);
 }

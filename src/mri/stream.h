@@ -21,8 +21,9 @@ struct yp_stream {
     struct yp_stream *next;
     rb_ractor_t *ractor;
 
-    /* For the sampler. `running` is under the session's streams_lock. */
+    /* For the sampler. The first four are under the session's streams_lock. */
     rb_execution_context_t *running;
+    uint64_t running_since_ns;
     const VALUE *stack_start, *stack_end;
     _Atomic bool collecting;
 };

@@ -4,9 +4,9 @@
 #pragma push_macro("LABEL_PTR")
 {
 #undef LABEL_PTR
-#define LABEL_PTR(insn) RB_GNUC_EXTENSION(&&yp_trace_##insn)
+#define LABEL_PTR(insn) RB_GNUC_EXTENSION(&&yp_probe_##insn)
 #include "vmtc.inc"
-    yp_twins[YP_TWIN_TRACE] = insns_address_table;
+    yp_twins[YP_TWIN_PROBE] = insns_address_table;
 }
 {
 #undef LABEL_PTR

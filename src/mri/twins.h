@@ -12,26 +12,20 @@
 typedef void yp_instruction_probe(rb_execution_context_t *ec, const VALUE *pc, unsigned opcode);
 extern yp_instruction_probe *yp_on_instruction;
 
-static inline void
-yp_count_instruction(const rb_control_frame_t *cfp, const VALUE *pc)
+static inline __attribute__((always_inline)) uint64_t *
+yp_counter_of(const rb_control_frame_t *cfp, const VALUE *pc)
 {
-    extern rb_ractor_t *ruby_single_main_ractor;
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): one addition is the point */
-    uint64_t *counter = (uint64_t *)(ISEQ_BODY(cfp->iseq)->yarv_prof.counters + (uintptr_t)pc);
-    if (RB_LIKELY(ruby_single_main_ractor))
-        ++*counter;
-    else
-        __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
+    return (uint64_t *)(ISEQ_BODY(cfp->iseq)->yarv_prof.counters + (uintptr_t)pc);
 }
 
 /* A trace_ instruction is recorded as the plain one, which is half the table below it. */
 /* clang-format off */
 #define YARV_PROF_TWINS(insn)                                                                      \
-    yp_trace_##insn: __attribute__((cold));                                                        \
+    yp_probe_##insn: __attribute__((cold));                                                        \
         yp_on_instruction(ec, GET_PC(), BIN(insn) % (VM_INSTRUCTION_SIZE / 2));                    \
         goto LABEL(insn);                                                                          \
     yp_count_##insn: __attribute__((cold));                                                        \
-        yp_count_instruction(GET_CFP(), GET_PC());
+        ++*yp_counter_of(GET_CFP(), GET_PC());
 /* clang-format on */
 
 #else

@@ -10,17 +10,19 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "recorder/descriptor.h"
 #include "recorder/thread.h"
 
 enum { SERVER_PATIENCE_S = 1, CLIENT_PATIENCE_S = 120, BACKLOG = 16 };
 
 static struct {
-    _Atomic int listener, client;
+    struct yp_descriptor listener;
+    _Atomic int client;
     _Atomic bool closing;
     pthread_t thread;
     yp_control_handler *handler;
     struct sockaddr_un address;
-} server = {.listener = -1, .client = -1};
+} server = {.listener.fd = -1, .client = -1};
 
 /* Not under TMPDIR, on which the two ends may disagree. */
 static bool
@@ -73,11 +75,10 @@ serve(int fd)
 static void *
 run(void *unused)
 {
-    while (!server.closing) {
-        int fd = accept4(server.listener, NULL, NULL, SOCK_CLOEXEC);
-        if (fd < 0 && (errno == EBADF || errno == ENOTSOCK || errno == EINVAL)) break;
+    while (!server.closing && yp_descriptor_matches(&server.listener, server.listener.fd)) {
+        int fd = accept4(server.listener.fd, NULL, NULL, SOCK_CLOEXEC);
         if (fd < 0) {
-            usleep(100000); /* out of descriptors, most likely */
+            if (!server.closing) usleep(100000); /* out of descriptors, most likely */
             continue;
         }
         server.client = fd;
@@ -95,11 +96,11 @@ yp_control_listen(yp_control_handler *handler, struct yp_problem *problem)
     if (!find_address(getpid(), &server.address, problem)) return false;
     server.handler = handler;
     server.closing = false;
-    server.listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+    yp_descriptor_adopt(&server.listener, socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
     unlink(server.address.sun_path); /* left by a killed process that had this id */
-    if (bind(server.listener, (const struct sockaddr *)&server.address, sizeof server.address) !=
+    if (bind(server.listener.fd, (const struct sockaddr *)&server.address, sizeof server.address) !=
             0 ||
-        listen(server.listener, BACKLOG) != 0)
+        listen(server.listener.fd, BACKLOG) != 0)
         yp_problem_set(problem, "cannot listen on %s: %s", server.address.sun_path,
                        strerror(errno));
     else if (yp_thread_spawn(&server.thread, run, NULL, problem))
@@ -111,13 +112,13 @@ yp_control_listen(yp_control_handler *handler, struct yp_problem *problem)
 bool
 yp_control_listening(void)
 {
-    return server.listener >= 0;
+    return server.listener.fd >= 0;
 }
 
 bool
 yp_control_owns(int fd)
 {
-    return fd == server.listener || fd == server.client;
+    return fd == server.listener.fd || fd == server.client;
 }
 
 void
@@ -126,18 +127,21 @@ yp_control_close(void)
     if (!yp_control_listening()) return;
     server.closing = true;
     unlink(server.address.sun_path);
-    shutdown(server.listener, SHUT_RDWR);
-    shutdown(server.client, SHUT_RD);
-    pthread_join(server.thread, NULL);
+    /* If native code has closed the socket, nothing can wake the thread. */
+    if (yp_descriptor_matches(&server.listener, server.listener.fd)) {
+        shutdown(server.listener.fd, SHUT_RDWR);
+        shutdown(server.client, SHUT_RD);
+        pthread_join(server.thread, NULL);
+    }
     yp_control_abandon();
 }
 
 void
 yp_control_abandon(void)
 {
-    if (server.listener >= 0) close(server.listener);
+    yp_descriptor_close(&server.listener);
     if (server.client >= 0) close(server.client);
-    server.listener = server.client = -1;
+    server.client = -1;
 }
 
 static bool

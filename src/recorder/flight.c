@@ -5,6 +5,8 @@
 
 #include "recorder/clock.h"
 
+enum { MAX_NAME_BYTES = 64 << 20 };
+
 struct yp_kept {
     struct yp_kept *next;
     uint64_t segment, arrival_ns;
@@ -56,7 +58,7 @@ yp_flight_keep(struct yp_flight *flight, uint64_t segment, struct yp_chunk_heade
     struct yp_shelf *shelf = segment == YP_FLIGHT_NAMES ? &flight->names : &flight->recent;
     *(shelf->first ? &shelf->last->next : &shelf->first) = kept;
     shelf->last = kept;
-    if (segment == YP_FLIGHT_NAMES) return true;
+    if (segment == YP_FLIGHT_NAMES) return (flight->name_bytes += kept->size) <= MAX_NAME_BYTES;
     if (header.kind == YP_CHUNK_SEGMENT) flight->newest = segment;
     flight->bytes += kept->size;
     forget_the_old(flight, kept->arrival_ns);

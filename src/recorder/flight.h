@@ -13,7 +13,8 @@ struct yp_shelf {
 struct yp_flight {
     uint64_t keep_ns, keep_bytes;
     struct yp_shelf names, recent;
-    uint64_t bytes;   /* in `recent` */
+    uint64_t bytes; /* in `recent` */
+    uint64_t name_bytes;
     uint64_t newest;  /* segment */
     uint64_t dropped; /* the segments up to this one have lost their start */
     uint64_t kept_from_ns;
@@ -26,7 +27,7 @@ struct yp_flight {
 /* Segments are dropped whole, so none may last longer than this. */
 uint64_t yp_flight_segment_ns(const struct yp_flight *flight);
 
-/* False when memory runs out. */
+/* False when memory runs out, or names alone take 64 MiB. */
 bool yp_flight_keep(struct yp_flight *flight, uint64_t segment, struct yp_chunk_header header,
                     const uint8_t *parts);
 enum yp_end_reason yp_flight_write(const struct yp_flight *flight, struct yp_sink *sink);

@@ -60,7 +60,7 @@ yp_ring_cursor(struct yp_ring *ring)
 }
 
 static inline void
-yp_ring_publish(struct yp_ring *ring, uint8_t *cursor)
+yp_ring_publish(struct yp_ring *ring, uint8_t *cursor) /* NOLINT(readability-non-const-parameter) */
 {
     atomic_store_explicit(&ring->ops, cursor, memory_order_release);
 }

@@ -55,7 +55,8 @@ each_sibling(const char *first, uint64_t run, void (*visit)(const struct member 
              void *context)
 {
     char path[PATH_MAX];
-    DIR *directory = snprintf(path, sizeof path, "%s", first) < PATH_MAX ? opendir(dirname(path)) : NULL;
+    DIR *directory =
+        snprintf(path, sizeof path, "%s", first) < PATH_MAX ? opendir(dirname(path)) : NULL;
     if (!directory) return;
     const char *name = strrchr(first, '/') + 1;
     for (const struct dirent *entry = NULL; (entry = readdir(directory));) {

@@ -1,46 +1,33 @@
-#include "recorder/sink.h"
+/* This write is on the program's thread, which SIGXFSZ would kill. */
+struct rlimit most = {RLIM_INFINITY, RLIM_INFINITY};
+getrlimit(RLIMIT_FSIZE, &most);
+errno = EFBIG;
+    if (most.rlim_cur < sizeof bytes || #include "recorder/sink.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-/* Above the numbers that programs and shells choose by hand. */
-enum { HIGH_DESCRIPTOR = 200, END_CHUNK_ROOM = 160, REMEASURE_BYTES = 64 << 20 };
+enum { END_CHUNK_ROOM = 160, REMEASURE_BYTES = 64 << 20 };
 
-static void
-adopt(struct yp_sink *sink, int fd)
-{
-    int high = fcntl(fd, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
-    if (high >= 0) close(fd);
-    sink->fd = high >= 0 ? high : fd;
-}
-
-static bool
-is_our_file(const struct yp_sink *sink, int fd)
-{
-    struct stat status;
-    return fstat(fd, &status) == 0 && status.st_dev == sink->device && status.st_ino == sink->inode;
-}
-
-/* Native code can close our descriptor, and the program can then reuse its number. */
 static bool
 regain(struct yp_sink *sink)
 {
-    if (is_our_file(sink, sink->fd)) return true;
-    sink->fd = -1;
+    if (yp_descriptor_matches(&sink->file, sink->file.fd)) return true;
+    sink->file.fd = -1;
     int fd = open(sink->path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0) return false;
-    if (!is_our_file(sink, fd)) {
+    if (!yp_descriptor_matches(&sink->file, fd)) {
         close(fd);
         errno = ESTALE;
         return false;
     }
     flock(fd, LOCK_EX);
-    adopt(sink, fd);
+    yp_descriptor_adopt(&sink->file, fd);
     return true;
 }
 
@@ -48,7 +35,7 @@ static bool
 write_at(const struct yp_sink *sink, const uint8_t *bytes, size_t size, uint64_t offset)
 {
     for (size_t done = 0; done < size;) {
-        ssize_t written = pwrite(sink->fd, bytes + done, size - done, (off_t)(offset + done));
+        ssize_t written = pwrite(sink->file.fd, bytes + done, size - done, (off_t)(offset + done));
         if (written < 0) return false;
         done += (size_t)written;
     }
@@ -59,7 +46,7 @@ static enum yp_end_reason
 undo(struct yp_sink *sink)
 {
     sink->error = errno;
-    if (ftruncate(sink->fd, (off_t)sink->size) != 0) errno = sink->error;
+    if (ftruncate(sink->file.fd, (off_t)sink->size) != 0) errno = sink->error;
     return YP_END_WRITE_ERROR;
 }
 
@@ -67,25 +54,21 @@ bool
 yp_sink_open(struct yp_sink *sink, struct yp_target *target, enum yp_claim claim, uint64_t limit,
              struct yp_problem *problem)
 {
-    *sink = (struct yp_sink){.fd = -1, .limit = limit ? limit : target->budget};
+    *sink = (struct yp_sink){.file.fd = -1, .limit = limit ? limit : target->budget};
     int fd = yp_target_create(target, claim, sink->path, problem);
     if (fd < 0) return false;
     sink->target = *target;
-    adopt(sink, fd);
+    yp_descriptor_adopt(&sink->file, fd);
 
-    struct stat status;
     uint8_t bytes[YP_FILE_HEADER_SIZE];
     yp_file_header_put(
         bytes, &(struct yp_file_header){YP_FORMAT_VERSION, (uint32_t)getpid(), target->run});
-    if (fstat(sink->fd, &status) != 0 || !write_at(sink, bytes, sizeof bytes, 0)) {
+    if (fstat(sink->file.fd, &status) != 0 || !write_at(sink, bytes, sizeof bytes, 0)) {
         yp_sink_explain(sink, undo(sink), problem);
         unlink(sink->path);
-        close(sink->fd);
-        sink->fd = -1;
+        yp_sink_close(sink);
         return false;
     }
-    sink->device = status.st_dev;
-    sink->inode = status.st_ino;
     sink->size = sizeof bytes;
     return true;
 }
@@ -93,8 +76,7 @@ yp_sink_open(struct yp_sink *sink, struct yp_target *target, enum yp_claim claim
 void
 yp_sink_close(struct yp_sink *sink)
 {
-    if (is_our_file(sink, sink->fd)) close(sink->fd);
-    sink->fd = -1;
+    yp_descriptor_close(&sink->file);
 }
 
 /* The first chunk and the last are always allowed, so that every file opens and says why it ends.
@@ -105,7 +87,11 @@ fits(struct yp_sink *sink, uint64_t size)
     if (sink->sequence == 0) return true;
     uint64_t grown = sink->size + size - sink->measured_at;
     if (sink->sequence == 1 || grown > sink->limit / 64 || grown > REMEASURE_BYTES) {
-        uint64_t total = yp_target_size(&sink->target);
+        /* A run can have thousands of files: while the disk shows it is far from its budget, don't
+         * look. */
+        uint64_t budget = sink->target.budget;
+        bool far = sink->limit == budget && yp_target_budget(sink->path) > budget - budget / 4;
+        uint64_t total = far ? 0 : yp_target_size(&sink->target);
         sink->others = total > sink->size ? total - sink->size : 0;
         sink->measured_at = sink->size;
     }
@@ -135,7 +121,7 @@ yp_sink_copy(struct yp_sink *sink, struct yp_sink *from)
     if (!regain(from)) return undo(sink);
     for (uint64_t at = YP_FILE_HEADER_SIZE; at < from->size;) {
         uint8_t bytes[1 << 16];
-        ssize_t size = pread(from->fd, bytes, sizeof bytes, (off_t)at);
+        ssize_t size = pread(from->file.fd, bytes, sizeof bytes, (off_t)at);
         if (size == 0) errno = EIO;
         if (size <= 0 || !write_at(sink, bytes, (size_t)size, at)) return undo(sink);
         at += (uint64_t)size;

@@ -2,16 +2,12 @@
 #ifndef YP_RECORDER_SINK_H
 #define YP_RECORDER_SINK_H
 
-#include <stdatomic.h>
-#include <sys/types.h>
-
 #include "format/header.h"
+#include "recorder/descriptor.h"
 #include "recorder/target.h"
 
 struct yp_sink {
-    _Atomic int fd;
-    dev_t device;
-    ino_t inode;
+    struct yp_descriptor file;
     char path[PATH_MAX];
     struct yp_target target;
     uint64_t size;

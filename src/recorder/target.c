@@ -18,10 +18,10 @@
 
 #define RUN_VARIABLE "YARV_PROF_RUN"
 
-enum { SUFFIX_ROOM = 64, MAX_NUMBER = 1000000 };
+enum { SUFFIX_ROOM = 64, MAX_NUMBER = 1000000, LOCK_TRIES = 250 };
 
-static uint64_t
-half_the_free_space(const char *path)
+uint64_t
+yp_target_budget(const char *path)
 {
     char copy[PATH_MAX];
     struct statvfs disk;
@@ -48,7 +48,7 @@ yp_target_init(struct yp_target *target, const char *path, struct yp_problem *pr
     int length = snprintf(target->path, sizeof target->path, "%s%s%s%s", directory,
                           *directory ? "/" : "", path, name + (slash && *name));
     if (length > PATH_MAX - SUFFIX_ROOM) return yp_problem_set(problem, "the path is too long");
-    target->budget = half_the_free_space(target->path);
+    target->budget = yp_target_budget(target->path);
     return getentropy(&target->run, sizeof target->run) == 0 ||
            yp_problem_set(problem, "cannot make a run id: %s", strerror(errno));
 }
@@ -115,12 +115,10 @@ candidate(const char *first, enum yp_claim claim, int number, char path[PATH_MAX
     return written < PATH_MAX && number < MAX_NUMBER;
 }
 
-int
-yp_target_create(struct yp_target *target, enum yp_claim claim, char path[PATH_MAX],
-                 struct yp_problem *problem)
+static int
+create(struct yp_target *target, enum yp_claim claim, char path[PATH_MAX],
+       struct yp_problem *problem)
 {
-    if (claim == YP_CLAIM_REPLACE && target->dated) claim = YP_CLAIM_NUMBER;
-    if (claim == YP_CLAIM_REPLACE && !yp_target_clear(target, problem)) return -1;
     for (int number = 0; candidate(target->path, claim, number, path); number++) {
         /* O_EXCL follows no link. */
         int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -132,4 +130,30 @@ yp_target_create(struct yp_target *target, enum yp_claim claim, char path[PATH_M
     }
     yp_problem_set(problem, "cannot create %s: %s", path, strerror(errno));
     return -1;
+}
+
+/* Anyone can lock a shared directory, so this gives up soon, and goes on without. */
+static int
+lock_directory(const char *path)
+{
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    int fd = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    for (int tries = 0;
+         tries < LOCK_TRIES && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; tries++)
+        usleep(1000);
+    return fd;
+}
+
+int
+yp_target_create(struct yp_target *target, enum yp_claim claim, char path[PATH_MAX],
+                 struct yp_problem *problem)
+{
+    if (claim != YP_CLAIM_REPLACE) return create(target, claim, path, problem);
+    if (target->dated) return create(target, YP_CLAIM_NUMBER, path, problem);
+    /* Or two runs that start together could each move the other aside. */
+    int directory = lock_directory(target->path);
+    int fd = yp_target_clear(target, problem) ? create(target, claim, path, problem) : -1;
+    if (directory >= 0) close(directory);
+    return fd;
 }

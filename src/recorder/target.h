@@ -36,6 +36,9 @@ bool yp_target_clear(struct yp_target *target, struct yp_problem *problem);
 int yp_target_create(struct yp_target *target, enum yp_claim claim, char path[PATH_MAX],
                      struct yp_problem *problem);
 
+/* Half the free space where `path` is. */
+uint64_t yp_target_budget(const char *path);
+
 /* The bytes in all the run's files. */
 uint64_t yp_target_size(const struct yp_target *target);
 

@@ -72,7 +72,7 @@ deliver(struct yp_writer *writer, const struct yp_span *span, struct yp_chunk_he
         else if (parts && yp_flight_keep(&writer->flight, segment, header, parts))
             failure = YP_END_STOPPED;
         if (failure) yp_channel_fail(&writer->channel, failure);
-        open_descriptor = writer->sink.fd; /* which it may have had to reopen */
+        open_descriptor = writer->sink.file.fd; /* which it may have had to reopen */
     }
     if (has_failed(writer) && header.kind != YP_CHUNK_NOTES) {
         uint64_t by_tag[256] = {0};
@@ -245,7 +245,7 @@ yp_writer_start(const struct yp_settings *settings, struct yp_target *target, en
     }
     struct yp_channel *channel = &writer->channel;
     yp_channel_init(channel);
-    writer->sink.fd = -1;
+    writer->sink.file.fd = -1;
     writer->spare.channel = channel;
     writer->flight.keep_ns = settings->keep_ns;
     writer->flight.keep_bytes = settings->keep_bytes;
@@ -257,7 +257,7 @@ yp_writer_start(const struct yp_settings *settings, struct yp_target *target, en
     bool ready =
         !target || ((writer->packer = yp_packer_new(problem)) &&
                     yp_sink_open(&writer->sink, target, claim, settings->max_size, problem));
-    open_descriptor = writer->sink.fd;
+    open_descriptor = writer->sink.file.fd;
     if (ready && yp_thread_spawn(&writer->thread, run, writer, problem)) return writer;
     destroy(writer);
     return NULL;
