@@ -5,7 +5,7 @@ table = "flame.txt"
 
 # The picture is as high as its stacks need.
 stats table using 3 nooutput
-levels = exists("STATS_max") ? STATS_max + 1 : 1
+levels = exists("STATS_max") && STATS_max > 7 ? STATS_max + 1 : 8
 if (!exists("width")) { width = 1200 }
 if (!exists("height")) { height = int(levels * 19 + 130) }
 

@@ -9,11 +9,12 @@ if (rows == 0) { exit }
 # Columns, whose names are in the table's first line.
 pages = 14; live = 15; start = 16
 
-stats table using pages:live nooutput
-set yrange [0:max(STATS_max_x, 1) * 1.1]
-set y2range [0:max(STATS_max_y, 1) * 1.25]
-stats [*:*] [*:*] table using (column(start) / 1000) nooutput
-set xrange [0:max(STATS_max, 1e-6) * 1.03]
+stats table using pages name "pages" nooutput
+stats table using live name "live" nooutput
+stats table using start name "start" nooutput
+set xrange [0:max(start_max / 1000, 1e-6) * 1.03]
+set yrange [0:max(pages_max, 1) * 1.1]
+set y2range [0:max(live_max, 1) * 1.25]
 
 set title "The heap after each collection"
 set xlabel "Wall time (s)"

@@ -12,21 +12,20 @@ array phase[7] = [7, 8, 3, 9, 4, 10, 11]
 array phase_name[7] = ["wait", "roots", "mark", "weak", "sweep", "compact", "finalize"]
 array phase_colour[7] = [grey, sky, blue, purple, orange, yellow, green]
 
-stats table using (column(number)):(column(number) + column(merged)) nooutput
-first = STATS_min_x; last = STATS_max_y
-stats table using merged:total nooutput
-group = STATS_max_x; longest = STATS_max_y
-stats table using allocated:freed nooutput
-most_pages = max(STATS_max_x, STATS_max_y)
+stats table using number name "number" nooutput
+stats table using merged name "merged" nooutput
+stats table using total name "total" nooutput
+stats table using (max(column(allocated), column(freed))) name "pages" nooutput
+first = number_min; last = number_max + merged_max
 
-note = group > 1 ? sprintf(" (each bar is the mean of %.0f)", group) : ""
+note = merged_max > 1 ? sprintf(" (each bar is the mean of %.0f)", merged_max) : ""
 set title "GC phases per collection".note
 set xlabel "Collection"
 set ylabel "Time (ms)"
 set y2label "Heap pages"
 set xrange [first - 0.7:last - 0.3]
-set yrange [0:max(longest, 0.001) * 1.1]
-set y2range [0:max(most_pages, 5) * 1.1]
+set yrange [0:max(total_max, 0.001) * 1.1]
+set y2range [0:max(pages_max, 5) * 1.1]
 set y2tics
 set border 11
 if (last - first < 12) { set xtics 1 }
@@ -39,7 +38,7 @@ dot = rows > 80 ? 0.3 : 0.6
 plot for [i = 1:7] table \
          using (middle(0)):(0):(middle(0) - half(0)):(middle(0) + half(0)):(up_to(i - 1)):(up_to(i)) \
          with boxxyerror linecolor rgb phase_colour[i] title phase_name[i], \
-     table using (column(major) > 0 ? middle(0) : NaN):(column(total) + longest * 0.03) \
+     table using (column(major) > 0 ? middle(0) : NaN):(column(total) + total_max * 0.03) \
          with points pointtype 11 pointsize dot * 1.6 linecolor rgb ink title "major", \
      table using (middle(0)):allocated axes x1y2 \
          with linespoints pointtype 7 pointsize dot linecolor rgb red title "pages allocated", \

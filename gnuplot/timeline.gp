@@ -6,11 +6,10 @@ here = ARG0[:strstrt(ARG0, graph.".gp") - 1]
 load here."include/style.gp"
 if (rows == 0) { exit }
 
-stats table using 1:2 nooutput
 set title "Timeline: the program against GC"
 set xlabel "Wall time (s)"
 set ylabel "Share of the time (%)"
-set xrange [STATS_min_x:STATS_max_y]
+set autoscale xfix
 set yrange [0:100]
 
 set object rectangle from graph 0, 0 to graph 1, 1 behind fillcolor rgb sky fillstyle solid noborder

@@ -65,6 +65,12 @@ class PlotTest < IntegrationTest
     end
   end
 
+  def test_a_single_collection_draws_no_complaint
+    record("GC.start", mode: :calls)
+
+    assert_empty assert_success(tool("plot", "--format", "svg")).err
+  end
+
   def test_no_collection_is_no_error
     record("1 + 1", env: { "RUBY_GC_HEAP_0_INIT_SLOTS" => "100000" })
     write("out/gc_phases.svg", "an earlier one")
