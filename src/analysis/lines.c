@@ -83,7 +83,7 @@ add_calls(struct lines *lines, const bool *chosen)
         const struct yp_node *node = walk.node;
 
         if (node->site && (!chosen || chosen[node->site_method->index]))
- yp_group_visit(lines->group_at[node->site->index], &walk);
+            yp_group_visit(lines->group_at[node->site->index], &walk);
         if (walk.leaving || !node->method) continue;
 
         struct method_lines *own = &lines->methods[node->method->index];

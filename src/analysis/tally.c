@@ -3,6 +3,16 @@
 
 enum { FIRST_INDEX_BITS = 12 };
 
+struct body_entry {
+ struct yp_key key;
+ struct yp_body *body;
+};
+
+struct allocation_entry {
+ struct yp_key key;
+ size_t index; /* in the profile's allocations */
+};
+
 static struct yp_branch *
 new_branch(struct yp_tally *tally)
 {
@@ -22,6 +32,7 @@ yp_tally_start(struct yp_tally *tally, const struct yp_info *info,
         .query = query,
         .visibility = visibility,
         .places = yp_index_make(FIRST_INDEX_BITS),
+        .bodies = yp_index_make(FIRST_INDEX_BITS),
         .allocations = yp_index_make(FIRST_INDEX_BITS),
     };
     tally->profile.root = &new_branch(tally)->node;
@@ -33,6 +44,7 @@ void
 yp_tally_end(struct yp_tally *tally)
 {
     free(tally->places.slots);
+    free(tally->bodies.slots);
     free(tally->allocations.slots);
 }
 
@@ -76,24 +88,31 @@ yp_tally_branch(struct yp_tally *tally, struct yp_key key, const struct yp_node 
     yp_index_add(&tally->places, &branch->place.key);
     /* A method that only calls others can go without a sample, but its lines have totals. */
     if (tally->profile.bodies && method && method->code) yp_tally_body(tally, method, method->code);
-    if (tally->profile.bodies && branch->node.site) yp_tally_body(tally, parent->ruby, like->site->code);
+    if (tally->profile.bodies && branch->node.site)
+        yp_tally_body(tally, parent->ruby, like->site->code);
     return branch;
 }
 
+/* Every eval from one line is one method, so a method can have any number of bodies. */
 struct yp_body *
 yp_tally_body(struct yp_tally *tally, const struct yp_method *method, const struct yp_code *code)
 {
-    struct yp_body **link = &tally->profile.bodies[method->index];
+    struct yp_body **list = &tally->profile.bodies[method->index];
+    if (*list && (*list)->code == code) return *list;
 
-    while (*link && (*link)->code != code) link = &(*link)->next;
-    if (!*link) {
-        size_t each = sizeof(struct yp_spot) + 2 * sizeof(struct yp_meter);
+    struct yp_key key = {method, code, 0};
+    struct body_entry *entry = (struct body_entry *)*yp_index_slot(&tally->bodies, key);
+    if (entry) return entry->body;
 
-        *link =
-            yp_arena_alloc(&tally->profile.arena, sizeof **link + code->instruction_count * each);
-        (*link)->code = code;
-    }
-    return *link;
+    size_t each = sizeof(struct yp_spot) + 2 * sizeof(struct yp_meter);
+    struct yp_body *body = yp_arena_alloc(&tally->profile.arena, sizeof *body + code->instruction_count * each);
+    if (*list) list = &(*list)->next;
+    body->code = code;
+    body->next = *list;
+    entry = yp_arena_alloc(&tally->profile.arena, sizeof *entry);
+    *entry = (struct body_entry){key, body};
+    yp_index_add(&tally->bodies, &entry->key);
+    return *list = body;
 }
 
 struct yp_allocation *
@@ -101,11 +120,11 @@ yp_tally_allocation(struct yp_tally *tally, struct yp_allocation like)
 {
     struct yp_profile *profile = &tally->profile;
     struct yp_key key = {like.method, like.instruction, like.type->index};
-    struct yp_allocation_entry *entry = (void *)*yp_index_slot(&tally->allocations, key);
+    struct allocation_entry *entry = (void *)*yp_index_slot(&tally->allocations, key);
 
     if (!entry) {
         entry = yp_arena_alloc(&profile->arena, sizeof *entry);
-        *entry = (struct yp_allocation_entry){key, profile->allocation_count};
+        *entry = (struct allocation_entry){key, profile->allocation_count};
         yp_index_add(&tally->allocations, &entry->key);
         like.count = 0;
         *YP_APPEND(profile->allocations, profile->allocation_count) = like;

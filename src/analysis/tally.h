@@ -33,17 +33,12 @@ struct yp_branch {
     struct yp_node node;
 };
 
-struct yp_allocation_entry {
-    struct yp_key key;
-    size_t index; /* in the profile's allocations */
-};
-
 /* Aligned so that workers share no cache line. */
 struct yp_tally {
     _Alignas(128) struct yp_profile profile;
     const struct yp_profile_query *query;
     const enum yp_visibility *visibility; /* for each method */
-    struct yp_index places, allocations;
+    struct yp_index places, bodies, allocations;
 };
 
 static inline struct yp_branch *

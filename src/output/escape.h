@@ -21,7 +21,8 @@ void yp_put_json(FILE *out, const char *text);
 /* The terminal columns that printable text takes. */
 size_t yp_text_width(const char *printable);
 
-/* Cuts printable text, in place, if it is wider than `width`. The cut comes after `head` columns. */
+/* Cuts printable text, in place, if it is wider than `width`. The cut comes after `head` columns.
+ */
 void yp_elide(char *printable, size_t width, size_t head);
 
 /* The same for a name, whose end says most: a method's own name, a file and a line. */

@@ -200,8 +200,7 @@ write_line(FILE *out, const struct layout *layout, const void *row)
         char *text = format_cell(slot->column, row);
         bool left = slot->column->type == YP_COLUMN_TEXT;
 
-        if (layout->style->width)
-            shorten(text, slot);
+        if (layout->style->width) shorten(text, slot);
 
         size_t room = layout->style->width ? slot->width : MIN(slot->width, WIDEST_PADDING);
         size_t padding = room - MIN(room, yp_text_width(text));

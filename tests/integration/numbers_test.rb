@@ -229,7 +229,7 @@ class NumbersTest < IntegrationTest
         def work
           before = allocated
           1000.times { Point.new }
-          Thread.new { 300.times { [_1.to_s, { _1 => proc {} }] } }.join
+          Thread.new { sleep 0.001 }.tap { 30_000.times { |i| [i.to_s, { i => proc {} }] } }.join
           eval("->(x) { x.succ }").call(1)
           allocated - before
         end
