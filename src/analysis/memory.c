@@ -94,6 +94,16 @@ yp_arena_sprintf(struct yp_arena *arena, const char *format, ...)
 }
 
 void
+yp_arena_adopt(struct yp_arena *arena, struct yp_arena *other)
+{
+    struct yp_arena_block **oldest = &arena->block;
+
+    while (*oldest) oldest = &(*oldest)->previous;
+    *oldest = other->block;
+    *other = (struct yp_arena){0};
+}
+
+void
 yp_arena_free(struct yp_arena *arena)
 {
     while (arena->block) {

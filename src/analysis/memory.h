@@ -39,6 +39,8 @@ struct yp_arena {
 void *yp_arena_alloc(struct yp_arena *arena, size_t size) __attribute__((returns_nonnull));
 char *yp_arena_sprintf(struct yp_arena *arena, const char *format, ...)
     __attribute__((returns_nonnull, format(printf, 2, 3)));
+/* Moves all of `other` into `arena`. */
+void yp_arena_adopt(struct yp_arena *arena, struct yp_arena *other);
 void yp_arena_free(struct yp_arena *arena);
 
 #endif

@@ -42,9 +42,9 @@ yp_profile_build(struct yp_run *run, const struct yp_profile_query *query, struc
     }
 
     bool replayed = yp_replay_parallel(run, &query->selection, &reporter, users, workers, error);
-    for (size_t i = 1; i < YP_MAX_WORKERS; i++) {
+    for (size_t i = YP_MAX_WORKERS - 1; i > 0; i--) {
         yp_tally_end(&tallies[i]);
-        if (replayed) yp_tally_merge(&tallies[0], &tallies[i]);
+        yp_tally_merge(&tallies[i - 1], &tallies[i]);
         release(&tallies[i].profile);
     }
     yp_tally_end(&tallies[0]);

@@ -1,16 +1,21 @@
 /* A tally's branches, bodies and allocations: finding them, adding them and merging them. */
 #include "analysis/tally.h"
 
-enum { FIRST_INDEX_BITS = 12 };
+enum {
+    FIRST_INDEX_BITS = 12,
+    /* Most nodes of a large tree have few children, so a node's first ones stay out of the index.
+     */
+    UNINDEXED_CHILDREN = 3,
+};
 
 struct body_entry {
- struct yp_key key;
- struct yp_body *body;
+    struct yp_key key;
+    struct yp_body *body;
 };
 
 struct allocation_entry {
- struct yp_key key;
- size_t index; /* in the profile's allocations */
+    struct yp_key key;
+    size_t index; /* in the profile's allocations */
 };
 
 static struct yp_branch *
@@ -62,13 +67,37 @@ name_thread(struct yp_tally *tally, const struct yp_thread *thread, uint64_t fib
     return name;
 }
 
+static struct yp_branch *
+find_child(const struct yp_tally *tally, const struct yp_branch *parent, struct yp_key key)
+{
+    struct yp_node *child = parent->node.child;
+
+    for (unsigned i = 0; child && i < UNINDEXED_CHILDREN; i++, child = child->sibling) {
+        struct yp_branch *branch = yp_branch_of(child);
+
+        if (branch->place.key.second == key.second && branch->place.key.third == key.third)
+            return branch;
+    }
+    key.first = parent;
+    return child ? (struct yp_branch *)*yp_index_slot(&tally->places, key) : NULL;
+}
+
+static void
+append_child(struct yp_branch *parent, struct yp_node *child)
+{
+    *(parent->last_child ? &parent->last_child->sibling : &parent->node.child) = child;
+    parent->last_child = child;
+    child->parent = &parent->node;
+    child->sibling = NULL;
+}
+
 struct yp_branch *
 yp_tally_branch(struct yp_tally *tally, struct yp_key key, const struct yp_node *like)
 {
-    struct yp_key *found = *yp_index_slot(&tally->places, key);
-    if (found) return (struct yp_branch *)found;
-
     struct yp_branch *parent = (struct yp_branch *)key.first;
+    struct yp_branch *found = find_child(tally, parent, key);
+    if (found) return found;
+
     struct yp_branch *branch = new_branch(tally);
     const struct yp_method *method = like->method;
 
@@ -80,12 +109,10 @@ yp_tally_branch(struct yp_tally *tally, struct yp_key key, const struct yp_node 
         .site = parent->ruby ? like->site : NULL,
         .site_method = like->site ? parent->ruby : NULL,
         .thread = like->thread,
-        .parent = &parent->node,
         .depth = parent->node.depth + 1,
     };
-    *(parent->last_child ? &parent->last_child->sibling : &parent->node.child) = &branch->node;
-    parent->last_child = &branch->node;
-    yp_index_add(&tally->places, &branch->place.key);
+    append_child(parent, &branch->node);
+    if (parent->children++ >= UNINDEXED_CHILDREN) yp_index_add(&tally->places, &branch->place.key);
     /* A method that only calls others can go without a sample, but its lines have totals. */
     if (tally->profile.bodies && method && method->code) yp_tally_body(tally, method, method->code);
     if (tally->profile.bodies && branch->node.site)
@@ -105,7 +132,8 @@ yp_tally_body(struct yp_tally *tally, const struct yp_method *method, const stru
     if (entry) return entry->body;
 
     size_t each = sizeof(struct yp_spot) + 2 * sizeof(struct yp_meter);
-    struct yp_body *body = yp_arena_alloc(&tally->profile.arena, sizeof *body + code->instruction_count * each);
+    struct yp_body *body =
+        yp_arena_alloc(&tally->profile.arena, sizeof *body + code->instruction_count * each);
     if (*list) list = &(*list)->next;
     body->code = code;
     body->next = *list;
@@ -132,25 +160,35 @@ yp_tally_allocation(struct yp_tally *tally, struct yp_allocation like)
     return &profile->allocations[entry->index];
 }
 
+/* Subtrees that only the later tally has are moved over whole. */
 static void
 merge_tree(struct yp_tally *tally, struct yp_node *later_root)
 {
-    struct yp_node *ours = tally->profile.root;
+    struct match {
+        struct yp_branch *ours, *theirs;
+    } *matches = NULL;
+    size_t count = 0;
 
-    for (struct yp_walk walk = {.top = later_root}; yp_walk(&walk);) {
-        const struct yp_branch *theirs = yp_branch_of(walk.node);
-        struct yp_key key = theirs->place.key;
+    *YP_APPEND(matches, count) =
+        (struct match){yp_branch_of(tally->profile.root), yp_branch_of(later_root)};
+    for (size_t i = 0; i < count; i++) {
+        struct match match = matches[i];
 
-        if (walk.leaving) {
-            ours = ours->parent;
-            continue;
+        match.ours->calls += match.theirs->calls;
+        yp_meter_add(&match.ours->meter, match.theirs->meter);
+        yp_figures_add(&match.ours->node.self, &match.theirs->node.self);
+        for (struct yp_node *child = match.theirs->node.child, *next; child; child = next) {
+            struct yp_branch *ours = find_child(tally, match.ours, yp_branch_of(child)->place.key);
+
+            next = child->sibling;
+            if (ours)
+                *YP_APPEND(matches, count) = (struct match){ours, yp_branch_of(child)};
+            else
+                append_child(match.ours, child);
         }
-        key.first = yp_branch_of(ours);
-        if (walk.node != later_root) ours = &yp_tally_branch(tally, key, walk.node)->node;
-        yp_branch_of(ours)->calls += theirs->calls;
-        yp_figures_add(&ours->self, &walk.node->self);
-        yp_meter_add(&yp_branch_of(ours)->meter, theirs->meter);
     }
+    tally->profile.node_count -= count;
+    free(matches);
 }
 
 static void
@@ -165,10 +203,12 @@ merge_body(struct yp_body *ours, struct yp_body *theirs)
 }
 
 void
-yp_tally_merge(struct yp_tally *tally, const struct yp_tally *later)
+yp_tally_merge(struct yp_tally *tally, struct yp_tally *later)
 {
-    const struct yp_profile *profile = &later->profile;
+    struct yp_profile *profile = &later->profile;
 
+    tally->profile.node_count += profile->node_count;
+    yp_arena_adopt(&tally->profile.arena, &profile->arena);
     merge_tree(tally, profile->root);
     for (size_t i = 0; profile->bodies && i < profile->info->method_count; i++)
         for (struct yp_body *body = profile->bodies[i]; body; body = body->next)

@@ -30,6 +30,7 @@ struct yp_branch {
     struct yp_meter *meters;
     const struct yp_method *ruby; /* its own method, or for a C function its nearest Ruby caller */
     struct yp_node *last_child;
+    size_t children;
     struct yp_node node;
 };
 
@@ -67,8 +68,8 @@ yp_meter_add(struct yp_meter *sum, struct yp_meter more)
 void yp_tally_start(struct yp_tally *tally, const struct yp_info *info,
                     const struct yp_profile_query *query, const enum yp_visibility *visibility);
 
-/* Adds a later share to an earlier one. */
-void yp_tally_merge(struct yp_tally *tally, const struct yp_tally *later);
+/* Moves a later share into an earlier one, which can then only be the later of another merge. */
+void yp_tally_merge(struct yp_tally *tally, struct yp_tally *later);
 
 /* Frees all but its profile. */
 void yp_tally_end(struct yp_tally *tally);

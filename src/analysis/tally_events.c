@@ -58,9 +58,7 @@ callee(struct yp_tally *tally, struct yp_branch *parent, const struct yp_method 
     struct yp_branch *next = parent->latest ? parent->latest->follower : NULL;
 
     if (!next || next->place.key.second != method || next->place.key.third != key.third) {
-        next = (struct yp_branch *)*yp_index_slot(&tally->places, key);
-        if (!next)
-            next = yp_tally_branch(tally, key, &(struct yp_node){.method = method, .site = site});
+        next = yp_tally_branch(tally, key, &(struct yp_node){.method = method, .site = site});
         if (parent->latest) parent->latest->follower = next;
     }
     return parent->latest = next;
@@ -190,6 +188,33 @@ on_instruction_at_position(const struct yp_cursor *cursor)
 }
 
 static void
+on_stretch(const struct yp_cursor *cursor, const struct yp_instruction *first, size_t count,
+           const double *ns)
+{
+    const struct yp_place *place = cursor->top->user;
+    struct yp_meter sum = {.instructions = (int64_t)count};
+
+    (void)first;
+    for (size_t i = 0; i < count; i++) sum.running_ns += ns[i];
+    yp_meter_add(&place->branch->meter, sum);
+}
+
+static void
+on_stretch_at_position(const struct yp_cursor *cursor, const struct yp_instruction *first,
+                       size_t count, const double *ns)
+{
+    const struct yp_place *place = cursor->top->user;
+    struct yp_meter *meters = meter_at(cursor, place->pinned ? place->key.second : first);
+
+    if (meters && place->pinned) {
+        for (size_t i = 0; i < count; i++) meters->running_ns += ns[i];
+    } else if (meters) {
+        for (size_t i = 0; i < count; i++) yp_meter_add(&meters[i], (struct yp_meter){ns[i], 1});
+    }
+    on_stretch(cursor, first, count, ns);
+}
+
+static void
 on_allocation(const struct yp_cursor *cursor, const struct yp_class *type)
 {
     struct yp_tally *tally = cursor->user;
@@ -234,6 +259,7 @@ yp_tally_reporter(const struct yp_profile_query *query)
         .enter = on_enter,
         .instruction = query->no_instructions ? NULL : on_instruction,
         .time = on_time,
+        .stretch = on_stretch,
         .allocation = on_allocation,
         .counts = on_counts,
     };
@@ -241,6 +267,7 @@ yp_tally_reporter(const struct yp_profile_query *query)
     if (query->positions) {
         reporter.instruction = on_instruction_at_position;
         reporter.time = on_time_at_position;
+        reporter.stretch = on_stretch_at_position;
     }
     return reporter;
 }
