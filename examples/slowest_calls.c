@@ -1,7 +1,6 @@
 /* A custom reporter: the slowest single call of each Ruby method, which no sum can show.
- *
- *     cc -shared -fPIC -o slowest_calls.so slowest_calls.c $(pkg-config --cflags --libs yarvprof)
- *     yarv-prof report --service slowest_calls.so */
+ * docs/library.md says how to build and run it. */
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <yarvprof.h>
@@ -46,8 +45,11 @@ end(void *user, const struct yp_info *info)
 {
     (void)user;
     for (size_t i = 0; slowest_ns && i < info->method_count; i++) {
-        if (slowest_ns[i] > 0)
-            printf("%12.3f ms  %s\n", slowest_ns[i] / 1e6, info->methods[i]->name);
+        if (slowest_ns[i] == 0) continue;
+        printf("%12.3f ms  ", slowest_ns[i] / 1e6);
+        for (const char *at = info->methods[i]->name; *at; at++)
+            putchar(iscntrl(*at & 255) ? '?' : *at);
+        putchar('\n');
     }
     free(slowest_ns);
 }

@@ -135,6 +135,7 @@ replay_events(struct yp_replay *replay, void *const *users, size_t count)
     for (size_t i = started; i < count; i++) work(&workers[i]);
     for (size_t i = 1; i < started; i++) pthread_join(threads[i], NULL);
 
+    if (replay->progress) replay->progress(1);
     yp_executions_join(workers, count);
     for (size_t i = 0; i < count; i++) {
         free(workers[i].threads);
