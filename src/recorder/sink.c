@@ -1,8 +1,4 @@
-/* This write is on the program's thread, which SIGXFSZ would kill. */
-struct rlimit most = {RLIM_INFINITY, RLIM_INFINITY};
-getrlimit(RLIMIT_FSIZE, &most);
-errno = EFBIG;
-    if (most.rlim_cur < sizeof bytes || #include "recorder/sink.h"
+#include "recorder/sink.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -63,7 +59,11 @@ yp_sink_open(struct yp_sink *sink, struct yp_target *target, enum yp_claim claim
     uint8_t bytes[YP_FILE_HEADER_SIZE];
     yp_file_header_put(
         bytes, &(struct yp_file_header){YP_FORMAT_VERSION, (uint32_t)getpid(), target->run});
-    if (fstat(sink->file.fd, &status) != 0 || !write_at(sink, bytes, sizeof bytes, 0)) {
+    /* This write is on the program's thread, which SIGXFSZ would kill. */
+    struct rlimit most = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_FSIZE, &most);
+    errno = EFBIG;
+    if (most.rlim_cur < sizeof bytes || !write_at(sink, bytes, sizeof bytes, 0)) {
         yp_sink_explain(sink, undo(sink), problem);
         unlink(sink->path);
         yp_sink_close(sink);
