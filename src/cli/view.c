@@ -13,6 +13,20 @@ enum { DEFAULT_TEXT_ROWS = 40 };
 
 static FILE *results;
 
+static void
+check_patterns(const struct yp_info *info, const struct yp_patterns *patterns, const char *option)
+{
+    for (size_t i = 0; i < patterns->count; i++) {
+        size_t method = 0;
+
+        while (method < info->method_count &&
+               !yp_pattern_matches(patterns->items[i], info->methods[method]))
+            method++;
+        if (method == info->method_count)
+            yp_warn("--%s '%s' matches no class, method or path", option, patterns->items[i]);
+    }
+}
+
 struct yp_run *
 yp_view_open(int count, char **paths)
 {
@@ -25,6 +39,8 @@ yp_view_open(int count, char **paths)
     struct yp_run *run =
         yp_run_open((const char *const *)paths, (size_t)count, (uint32_t)yp_view.pid, &error);
     if (!run) yp_fail("%s", error.message);
+    check_patterns(yp_run_info(run), &yp_view.query.filter.include, "include");
+    check_patterns(yp_run_info(run), &yp_view.query.filter.exclude, "exclude");
     return run;
 }
 

@@ -81,6 +81,7 @@ class ViewsTest < IntegrationTest
       assert_in_delta total, sum(nodes, "self_ns"), 1
     end
     assert_views_agree "--include", "Shop", "--include", "Integer#pow"
+    assert_match(/'Shpo' matches no/, assert_success(tool("tree", "--include", "Shpo")).err)
     assert_equal 2, tree("--depth", 2).map { _1["depth"] }.max
     assert_views_agree "--depth", 2
   end
@@ -109,7 +110,8 @@ class ViewsTest < IntegrationTest
     assert_equal "Name,Time (ms),Avg. Time (ms),Own Time (ms),Invocation Count,Level",
                  header.join(",")
     rows.map! { _1.values_at(0, 4, 5) }
-    assert_equal [%w[<main> 1 1], %w[Integer#times 1 2], %w[Object#a 2 3]], rows.select { _1.first.match?(/main|times|#a\z/) }
+    assert_equal([%w[<main> 1 1], %w[Integer#times 1 2], %w[Object#a 2 3]],
+                 rows.select { _1.first.match?(/main|times|#a\z/) })
   end
 
   test_each_series "back traces count each path" do
