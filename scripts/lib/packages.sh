@@ -13,8 +13,8 @@
         gnuplot-nox:gnuplot fonts-dejavu-core
     )
     test_packages=(
-        "${build_packages[@]}" chromium:chromium golang-go:go libdevel-nytprof-perl npm:npm
-        ruby-build:ruby-build valgrind:callgrind_annotate
+        "${build_packages[@]}" chromium:chromium chromium-sandbox:chromium golang-go:go
+        libdevel-nytprof-perl npm:npm ruby-build:ruby-build valgrind:callgrind_annotate
     )
     lint_packages=(clang-format clang-tidy rubocop shellcheck)
 }
