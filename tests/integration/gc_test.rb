@@ -9,7 +9,7 @@ class GcTest < IntegrationTest
   # Each is a step, repeated until it has caused this many collections.
   WORKLOADS = {
     lazy_sweeping: ["kept[0] ||= Array.new(100_000) { [] }; 100.times { |n| [n.to_s, {}] }", 25],
-    incremental_marking: ["kept << Array.new(500) { [] }", 14],
+    incremental_marking: ["kept << Array.new(200) { [] }.sample(50)", 25],
     malloc: ['"x" * 1_000_000', 10],
     compaction: ["kept << Array.new(20_000) { |n| n.to_s }.select { rand < 0.2 }; GC.compact", 10],
     stress: ["GC.stress = true; Object.new; GC.stress = false", 40]
@@ -20,6 +20,7 @@ class GcTest < IntegrationTest
     JSON.parse(assert_success(ruby(<<~RUBY)).out)
       kept = []
       reasons = {}
+      states = {}
       GC.start
       YarvProf.start(mode: :gc, out: ".")
       first, time = GC.count, GC.total_time
@@ -27,13 +28,14 @@ class GcTest < IntegrationTest
         #{step}
         number, by, major_by = GC.count, GC.latest_gc_info(:gc_by), GC.latest_gc_info(:major_by)
         reasons[number] ||= [by, major_by] if number > first
+        states[GC.latest_gc_info(:state)] = true
       end
       GC.disable
       last, time = GC.count, GC.total_time - time
       stats = YarvProf.gc_stats
       file = YarvProf.end
       require "json"
-      puts JSON.generate({ first:, last:, time:, reasons:, stats:, file: })
+      puts JSON.generate({ first:, last:, time:, reasons:, states:, stats:, file: })
     RUBY
   end
 
@@ -48,7 +50,7 @@ class GcTest < IntegrationTest
       assert_same_rows ruby["stats"], rows
       assert_pauses_add_up ruby["file"], rows
       assert_cpu_time ruby["time"], tool_json("gc", ruby["file"], "--clock", "cpu")
-      assert_exercised name, rows
+      assert_exercised name, rows, ruby["states"]
     end
   end
 
@@ -96,10 +98,10 @@ class GcTest < IntegrationTest
     assert_in_delta expected, rows.sum { _1["total_ns"] - _1["finalize_ns"] }, (expected / 4) + 2e6
   end
 
-  def assert_exercised(name, rows)
+  def assert_exercised(name, rows, states)
     sign = {
-      lazy_sweeping: -> { _1["major"].zero? && _1["pauses"] > 2 && _1["freed_hashes"].positive? },
-      incremental_marking: -> { _1["major"] == 1 && _1["pauses"] > 2 },
+      lazy_sweeping: -> { states["sweeping"] && _1["pauses"] > 2 && _1["freed_hashes"].positive? },
+      incremental_marking: -> { states["marking"] && _1["major"] == 1 && _1["pauses"] > 2 },
       malloc: -> { _1["reason"] == "malloc" && _1["malloc_bytes"] > 1_000_000 },
       compaction: -> { _1["compact_ns"].positive? },
       stress: -> { _1["major_reason"] == "force" }

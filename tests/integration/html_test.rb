@@ -8,7 +8,7 @@ class HtmlTest < IntegrationTest
   PROGRAM = <<~RUBY.freeze
     def inner = 20_000.times { |n| [n] }
     def outer = 3.times { inner }
-    def nap = sleep(0.02)
+    def nap = sleep(0.1)
     Object.define_method(#{HOSTILE.dump}) { 5.times { outer } }
     send(#{HOSTILE.dump})
     nap
@@ -116,7 +116,7 @@ class HtmlTest < IntegrationTest
     click("#rows a", "Object#nap")
     await("Source")
 
-    assert_equal ["def nap = sleep(0.02)"], texts("#lines .chosen td.name")
+    assert_equal ["def nap = sleep(0.1)"], texts("#lines .chosen td.name")
   end
 
   def check_graphs
