@@ -115,7 +115,7 @@ yp_tally_branch(struct yp_tally *tally, struct yp_key key, const struct yp_node 
     if (parent->children++ >= UNINDEXED_CHILDREN) yp_index_add(&tally->places, &branch->place.key);
     /* A method that only calls others can go without a sample, but its lines have totals. */
     if (tally->profile.bodies && method && method->code) yp_tally_body(tally, method, method->code);
-    if (tally->profile.bodies && branch->node.site)
+    if (tally->profile.bodies && parent->ruby && like->site)
         yp_tally_body(tally, parent->ruby, like->site->code);
     return branch;
 }

@@ -33,12 +33,12 @@ describe_run(const struct page *page, const struct yp_info *info,
 {
     const struct yp_process *run = &info->overall;
     const char *clock = yp_uses_cpu_clock(info, selection) ? "CPU clock" : "wall clock";
+    const char *details = strstr(run->ruby, " ("); /* a date, a revision and a platform */
     char processes[40] = "";
 
     if (info->process_count > 1)
         snprintf(processes, sizeof processes, ", %zu processes", info->process_count);
-    line(page, "%s (%.*s)", run->program,
-         (int)(strchrnul(run->ruby, '(') - run->ruby) - (strstr(run->ruby, " (") != NULL),
+    line(page, "%s (%.*s)", run->program, (int)(details ? details - run->ruby : YP_MAX_STRING),
          run->ruby);
     line(page, "Recorded for %s in %s mode, %s%s", yp_human_time(run->end_ns - run->start_ns).text,
          yp_mode_name(run->mode), run->mode == YP_MODE_COUNT ? "no clock" : clock, processes);

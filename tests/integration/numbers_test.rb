@@ -154,8 +154,8 @@ class NumbersTest < IntegrationTest
     quiet
   RUBY
     methods = report("method")
-    litter = row(methods, "Object#litter")
-    assert_operator litter["total_gc_ns"], :>, litter["total_ns"] - litter["total_gc_ns"]
+    assert_equal row(methods, "String#*")["gc_ns"], row(tree, "String#*")["total_gc_ns"]
+    assert_equal 0, row(tree, "String#*").then { _1["total_ns"] - _1["self_ns"] }
     assert_predicate row(methods, "String#*")["gc_ns"], :positive?
     assert_equal 0, row(methods, "Object#quiet")["total_gc_ns"]
   end
