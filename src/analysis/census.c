@@ -1,11 +1,17 @@
 #include "analysis/census.h"
 
 static void
-count_executions(void *user, const struct yp_execution *executions, size_t count)
+count_instruction(const struct yp_cursor *cursor)
 {
-    uint64_t counted = 0;
-    for (size_t i = 0; i < count; i++) counted += executions[i].count;
-    ((struct yp_census *)user)->instructions += counted;
+    ((struct yp_census *)cursor->user)->instructions++;
+}
+
+static void
+count_stretch(const struct yp_cursor *cursor, const struct yp_instruction *first, size_t count,
+              const double *ns)
+{
+    (void)first, (void)ns;
+    ((struct yp_census *)cursor->user)->instructions += count;
 }
 
 static void
@@ -44,7 +50,8 @@ yp_census_take(struct yp_run *run, const struct yp_selection *selection, struct 
                struct yp_error *error)
 {
     struct yp_reporter reporter = {
-        .executions = count_executions,
+        .instruction = count_instruction,
+        .stretch = count_stretch,
         .enter = count_call,
         .allocation = count_allocation,
         .counts = add_counts,
