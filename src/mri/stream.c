@@ -4,7 +4,7 @@
 #include "mri/threads.h"
 #include "recorder/clock.h"
 
-enum { SMALL_RING = 256 << 10, STACK_STEP = 2048, STACK_STEPS = 8 };
+enum { SMALL_RING = 256 << 10, STACK_STEP = 2048, STACK_STEPS = 6 };
 
 static _Atomic uint64_t segments, fibers;
 
@@ -91,6 +91,13 @@ touch_stack(int steps) /* NOLINT(misc-no-recursion) */
     (void)step[0];
 }
 
+static void
+guard_stack(void)
+{
+    /* While it raises that error, MRI runs on the small stack of its signal handler. */
+    if (!(GET_EC()->raised_flag & RAISED_STACKOVERFLOW)) touch_stack(STACK_STEPS);
+}
+
 void
 yp_stream_select(rb_execution_context_t *ec)
 {
@@ -100,7 +107,7 @@ yp_stream_select(rb_execution_context_t *ec)
     yp_ring_pause(stream->ring);
     uint64_t now = yp_clock_ns();
     yp_thread_settle(th, now);
-    touch_stack(STACK_STEPS);
+    guard_stack();
 
     /* The stop itself has to wait for a safe point. */
     if (stream->session->channel->failure) RUBY_VM_SET_POSTPONED_JOB_INTERRUPT(ec);
@@ -184,7 +191,7 @@ yp_stream_describe(struct yp_stream *stream, const rb_control_frame_t *top,
                    const rb_control_frame_t *end)
 {
     int saved_errno = errno;
-    touch_stack(STACK_STEPS);
+    guard_stack();
     for (; top && top < end; top++) yp_frame_id(stream, top);
     errno = saved_errno;
 }
