@@ -19,6 +19,7 @@ yp_events_tally(const uint8_t *ops, size_t size, uint64_t carry, uint64_t counts
         [YP_TAG_TIME] = {0, 1},
         [YP_TAG_CONTEXT] = {0, 2},
         [YP_TAG_SPENT] = {0, 2},
+        [YP_TAG_PACE] = {0, 1},
     };
     const uint8_t *end = ops + size;
     for (uint64_t total = 0, number = 0;; total++) {

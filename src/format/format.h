@@ -11,6 +11,7 @@ enum {
     YP_FILE_HEADER_SIZE = 32,
     YP_CHUNK_HEADER_SIZE = 40,
     YP_TICK_ESCAPE = 255,
+    YP_PACE_ONE = 4096,
 
     YP_MAX_UINT_SIZE = 10,
     YP_MAX_STRING = 4096,
@@ -96,6 +97,7 @@ enum yp_tag {
     YP_TAG_SPENT,
     YP_TAG_FIBER_END,
     YP_TAG_THREAD_END,
+    YP_TAG_PACE,
     YP_TAG_LIMIT,
 };
 
