@@ -3,6 +3,7 @@
 #include "format/events.h"
 #include "mri/threads.h"
 #include "recorder/clock.h"
+#include "recorder/pace.h"
 
 /* On an object of its own, and deaf to hooks, so that the program sees nothing of it. */
 static const char source[] = "k = ::BasicObject.new\n"
@@ -25,12 +26,22 @@ static const char source[] = "k = ::BasicObject.new\n"
                              "  i += 1 until equal?(i) || i.equal?(200)\n"
                              "end\n"
                              "def k.yields = (1..400).each { |i| i + 1 }\n"
+                             "def k.nested_c_calls = (1..300).each(&:itself)\n"
                              "k\n";
 
-enum { INSTRUCTIONS, RUBY_CALLS, C_CALLS, YIELDS, KERNELS, ROUNDS = 15, ALLOCATIONS = 1000 };
+enum {
+    INSTRUCTIONS,
+    RUBY_CALLS,
+    C_CALLS,
+    YIELDS,
+    NESTED_C_CALLS,
+    KERNELS,
+    ROUNDS = 15,
+    ALLOCATIONS = 1000
+};
 
-static const char *const kernel_names[KERNELS] = {"instructions", "ruby_calls", "c_calls",
-                                                  "yields"};
+static const char *const kernel_names[KERNELS] = {"instructions", "ruby_calls", "c_calls", "yields",
+                                                  "nested_c_calls"};
 
 struct trial {
     struct yp_session *session;
@@ -84,17 +95,20 @@ ascending(const void *a, const void *b)
 }
 
 static double
-median(double values[ROUNDS])
+median(double *values, size_t count)
 {
-    qsort(values, ROUNDS, sizeof *values, ascending);
-    return values[ROUNDS / 2];
+    qsort(values, count, sizeof *values, ascending);
+    return values[count / 2];
 }
 
 static void
 measure_kernels(struct trial *trial)
 {
-    double added[KERNELS][ROUNDS];
+    bool counter = trial->session->channel->counter;
+    double added[KERNELS][ROUNDS], paces[ROUNDS];
     for (int round = -1; round < ROUNDS; round++) {
+        double pace = yp_pace_measure(counter);
+        if (round >= 0) paces[round] = pace;
         for (int kernel = 0; kernel < KERNELS; kernel++) {
             ID name = rb_intern(kernel_names[kernel]);
             double plain = time_kernel(trial->plain, name);
@@ -102,15 +116,16 @@ measure_kernels(struct trial *trial)
             const uint8_t *start = yp_ring_cursor(ring);
             double probed = time_kernel(trial->probed, name);
             detach();
-            if (round >= 0) added[kernel][round] = probed - plain;
+            if (round >= 0) added[kernel][round] = (probed - plain) / pace;
             /* Still within the ring's first block. */
             if (round == 0)
                 yp_events_tally(start, (size_t)(yp_ring_cursor(ring) - start), 0,
                                 trial->events[kernel]);
         }
     }
+    trial->costs->pace_ns = median(paces, ROUNDS);
     for (int kernel = 0; kernel < KERNELS; kernel++)
-        trial->added_ns[kernel] = median(added[kernel]);
+        trial->added_ns[kernel] = median(added[kernel], ROUNDS) * trial->costs->pace_ns;
 }
 
 /* Calls the probe itself, since real objects would bring the program's next GC forward. */
@@ -125,7 +140,7 @@ measure_allocation(const struct trial *trial)
         each[round] = (double)(yp_clock_ns() - start) / ALLOCATIONS;
     }
     detach();
-    return median(each);
+    return median(each, ROUNDS);
 }
 
 /* Shares what the known costs leave unexplained of a kernel among the tags from `first` to `last`.
@@ -157,7 +172,7 @@ measure(VALUE argument)
         solve(trial, RUBY_CALLS, YP_TAG_ENTER_RUBY, YP_TAG_LEAVE);
         solve(trial, C_CALLS, YP_TAG_ENTER_C, YP_TAG_ENTER_C);
         solve(trial, YIELDS, YP_TAG_TIMED_LEAVE, YP_TAG_TIMED_LEAVE);
-        ns[YP_TAG_TIMED_ENTER_C] = ns[YP_TAG_ENTER_C] + ns[YP_TAG_TIMED_LEAVE] - ns[YP_TAG_LEAVE];
+        solve(trial, NESTED_C_CALLS, YP_TAG_TIMED_ENTER_C, YP_TAG_TIMED_ENTER_C);
     } else {
         solve(trial, RUBY_CALLS, YP_TAG_TIMED_ENTER_RUBY, YP_TAG_TIMED_LEAVE);
         solve(trial, C_CALLS, YP_TAG_TIMED_ENTER_C, YP_TAG_TIMED_ENTER_C);

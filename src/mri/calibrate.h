@@ -8,6 +8,7 @@
 
 struct yp_costs {
     double ns[YP_TAG_LIMIT];
+    double pace_ns; /* at which they hold */
 };
 
 /* Measures once for each mode and clock. NULL on failure. */

@@ -139,6 +139,7 @@ prepare(const struct yp_settings *settings, struct yp_target *target, enum yp_cl
 
     struct yp_session *session = yp_session_new(settings, target, claim, problem);
     if (!session) return NULL;
+    session->channel->pace_ns = costs->pace_ns;
     yp_preamble_write(session, costs);
     if (!yp_sampler_start(session, problem)) {
         yp_session_free(session);

@@ -34,6 +34,7 @@ struct yp_channel {
     /* Fixed before the first ring opens. */
     uint64_t origin_ns;
     uint64_t tick_femtoseconds;
+    double pace_ns;      /* yp_pace_measure when the costs were; 0 for no pace events */
     uint64_t segment_ns; /* the longest that a segment may last, or 0 */
     bool counter;        /* ticks come from the CPU's counter */
     bool timed;          /* the mode has timed events */

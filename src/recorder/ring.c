@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "recorder/clock.h"
+#include "recorder/pace.h"
 
 enum {
     LEAST_BLOCKS = 8,
@@ -13,6 +14,9 @@ enum {
     MARGIN = 64,
     /* Time off the CPU is rarely shorter, and the CPU clock costs 1% of this. */
     LONG_GAP_NS = 50 * YP_MICROSECOND,
+    /* The slow path comes by at least every so many bytes, to see whether the pace is due. */
+    PACE_NS = YP_MILLISECOND,
+    PACE_BYTES = 32 << 10,
 };
 
 static struct yp_span *
@@ -150,6 +154,7 @@ yp_ring_turn(struct yp_ring *ring, uint64_t now_ns)
     if (size > 0 && size < ring->segment_goal && !old) return false;
     if (size > 0) next_block(ring, true, 0);
     ring->segment_start_ns = now_ns;
+    ring->paced_at_ns = 0;
     /* Just short of a block, so that most segments are one chunk. */
     ring->segment_goal = ring->plane_size - (size_t)2 * MARGIN;
     if (ring->segment_goal < LEAST_SEGMENT) ring->segment_goal = LEAST_SEGMENT;
@@ -179,15 +184,31 @@ yp_ring_pause(struct yp_ring *ring)
     return true;
 }
 
+static void
+keep_pace(struct yp_ring *ring, uint64_t now_ns)
+{
+    const struct yp_channel *channel = ring->channel;
+    double pace = yp_pace_measure(channel->counter) / channel->pace_ns;
+    yp_ring_write(ring, YP_TAG_PACE, &(uint64_t){(uint64_t)(pace * YP_PACE_ONE + 0.5)}, 1);
+    ring->paced_at_ns = now_ns;
+}
+
 void
 yp_ring_resume(struct yp_ring *ring)
 {
     const struct yp_channel *channel = ring->channel;
-    if (channel->timed)
-        yp_ring_write(ring, YP_TAG_RESUME, &(uint64_t){yp_clock_ns() - channel->origin_ns}, 1);
-    else
+    if (channel->timed) {
+        uint64_t now_ns = yp_clock_ns();
+        if (channel->pace_ns > 0 && now_ns - ring->paced_at_ns > PACE_NS) {
+            keep_pace(ring, now_ns);
+            now_ns = yp_clock_ns();
+        }
+        yp_ring_write(ring, YP_TAG_RESUME, &(uint64_t){now_ns - channel->origin_ns}, 1);
+    } else {
         reserve(ring);
-    ring->limit = yp_ring_cursor(ring) + room(ring);
+    }
+    ptrdiff_t free_bytes = room(ring);
+    ring->limit = yp_ring_cursor(ring) + (free_bytes < PACE_BYTES ? free_bytes : PACE_BYTES);
     if (channel->timed) ring->last = yp_clock_ticks(channel->counter);
 }
 

@@ -35,6 +35,7 @@ struct yp_ring {
     size_t segment_size; /* in the blocks before this one */
     size_t segment_goal;
     uint64_t segment_start_ns;
+    uint64_t paced_at_ns; /* 0 if this segment has no pace yet */
 
     struct yp_channel *channel;
     uint32_t stream;

@@ -1,0 +1,54 @@
+#include "recorder/pace.h"
+
+#include "recorder/clock.h"
+
+enum { STEPS = 128, ROUNDS = 3 };
+
+/* In memory, as the VM's registers are. */
+struct machine {
+    volatile uint64_t *volatile sp;
+    volatile uint64_t stack[2], executed, last;
+    volatile uint8_t ticks;
+    bool counter;
+};
+
+static __attribute__((noinline)) void
+step(struct machine *machine)
+{
+    machine->executed++;
+    machine->sp[1] = machine->sp[0] + 1;
+}
+
+static __attribute__((noinline)) void
+probe(struct machine *machine)
+{
+    uint64_t now = yp_clock_ticks(machine->counter);
+    machine->ticks = (uint8_t)(now - machine->last);
+    machine->last = now;
+}
+
+/* The least of a few, since an interrupt only ever adds. */
+static uint64_t
+run(struct machine *machine, bool probed)
+{
+    uint64_t least = UINT64_MAX, start = yp_clock_ns();
+    for (int round = 0; round < ROUNDS; round++) {
+        for (int i = 0; i < STEPS; i++) {
+            if (probed) probe(machine);
+            step(machine);
+        }
+        uint64_t end = yp_clock_ns();
+        if (end - start < least) least = end - start;
+        start = end;
+    }
+    return least;
+}
+
+double
+yp_pace_measure(bool counter)
+{
+    struct machine machine = {.counter = counter};
+    machine.sp = machine.stack;
+    uint64_t plain = run(&machine, false), probed = run(&machine, true);
+    return (double)(probed > plain ? probed - plain : 1) / STEPS;
+}
