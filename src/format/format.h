@@ -98,6 +98,7 @@ enum yp_tag {
     YP_TAG_FIBER_END,
     YP_TAG_THREAD_END,
     YP_TAG_PACE,
+    YP_TAG_TIMED_LEAVE_C,
     YP_TAG_LIMIT,
 };
 
