@@ -106,7 +106,7 @@ class CoexistenceTest < RecorderTestCase
     end
   end
 
-  COMPILED = "def compiled = RubyVM::YJIT.runtime_stats[:compiled_iseq_count]\n"
+  COMPILED = "def compiled = RubyVM::YJIT.runtime_stats[:inline_code_size]\n"
 
   test_each_series("suspends a YJIT that is already on, and resumes it") do
     skip_without_yjit
@@ -135,11 +135,12 @@ class CoexistenceTest < RecorderTestCase
     result = ruby!(<<~RUBY, env: recorder_env)
       #{COMPILED}
       RubyVM::YJIT.enable
+      before = compiled
       100.times { work(100) }
-      p compiled
+      p compiled - before
       YarvProf.stop
       100.times { work(100) }
-      p compiled.positive?
+      p compiled > before
     RUBY
 
     assert_equal "0\ntrue\n", result.out

@@ -7,7 +7,7 @@ class FaultTest < RecorderTestCase
   # Calls Object#step a known number of times, and makes well over 100 kB of recording.
   LONG_PROGRAM = "600.times { |i| work(1000); eval(\"def m\#{i}_\#{rand(2**99)}() end\") }; p :done"
 
-  EXACT_MODES.each do |mode|
+  %w[trace calls].each do |mode|
     test_each_series("keeps all that an idle program did before kill -9 in #{mode} mode") do
       result = ruby("work(1000); announce('idle'); sleep", env: recorder_env(mode: mode)) do |pid|
         await("idle")

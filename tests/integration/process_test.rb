@@ -85,7 +85,7 @@ class ProcessTest < RecorderTestCase
   end
 
   test_each_series("follows Process.daemon") do
-    ruby!("work(20); Process.daemon(true); work(7)", env: recorder_env, timeout: TIMEOUT) do
+    ruby!("work(20); Process.daemon(true); work(7)", env: recorder_env) do
       eventually("the daemon") { recordings.size == 2 && tool("verify").status.success? }
     end
 

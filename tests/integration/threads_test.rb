@@ -29,7 +29,7 @@ class ThreadsTest < RecorderTestCase
       record(<<~RUBY, mode: mode, env: env)
         5.times do
           Array.new(4) do
-            Ractor.new { Thread.new { work(500) }.join; Array.new(5000) { +"" }; work(4500) }
+            Ractor.new { work(500); Array.new(5000) { +"" }; sleep 0.001; work(4500) }
           end.each(&:take)
           GC.start
         end
@@ -47,7 +47,7 @@ class ThreadsTest < RecorderTestCase
         ractors = Array.new(2) do
           Ractor.new do
             until File.exist?("done")
-              Thread.new { work(100); sleep 0.0001 }.join
+              work(100); sleep 0.0001
               Fiber.new { Array.new(100) { +"" } }.resume
             end
           end

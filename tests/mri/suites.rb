@@ -9,20 +9,12 @@ QUICK = %r{\Abootstraptest/|\Atest/(coverage|fiber)/|
            /test_(settracefunc|trace|iseq|backtrace|gc|gc_compact|fiber|continuation)\.rb\z}x
 
 options = { series: %w[3.4 3.3], jobs: 1, results: "#{Configuration::BUILD}/mri-suites" }
-patterns = OptionParser.new(<<~TEXT, 22, "  ") do |parser|
-  Usage: scripts/mri-suites [OPTIONS] [PART_OF_A_PATH...]
-
-  Run MRI's own test suites on stock and patched Ruby, and list the differences. A
-  result is kept, with its log, until that Ruby is rebuilt.
-
-TEXT
-  parser.on("--quick", "CI's subset, traced; needs no stock Ruby")
-  parser.on("--series LIST", Array, "default 3.4,3.3")
-  parser.on("--as LIST", Array, "stock, off or recording modes; default trace,stock,off")
-  parser.on("--jobs N", Integer, "files to run at a time; default 1")
-  parser.on("--results DIR", "default build/mri-suites")
-  parser.on("--stale", "also keep results from earlier builds")
-  parser.on("--report", "run nothing; report the results that there are")
+# scripts/mri-suites describes these.
+patterns = OptionParser.new do |parser|
+  %w[--quick --stale --report].each { parser.on(_1) }
+  %w[--series=LIST --as=LIST].each { parser.on(_1, Array) }
+  parser.on("--jobs N", Integer)
+  parser.on("--results DIR")
 end.parse(ARGV, into: options)
 options[:as] ||= options[:quick] ? %w[trace] : %w[trace stock off]
 

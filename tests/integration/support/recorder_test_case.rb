@@ -11,6 +11,7 @@ require_relative "../test_helper"
 class RecorderTestCase < IntegrationTest
   MODES = %w[trace calls count sample gc].freeze
   EXACT_MODES = %w[trace calls count].freeze
+  PATIENCE = Integer(ENV.fetch("TEST_PATIENCE", TIMEOUT))
   PRELUDE = <<~RUBY.tr("\n", ";")
     def step(i) = i + 1
     def work(n, i = 0) = (i = step(i) while i < n)
@@ -23,9 +24,11 @@ class RecorderTestCase < IntegrationTest
     Warning[:experimental] = false
   RUBY
 
+  def run_command(*args, timeout: PATIENCE, **options) = super
   def ruby(source, ...) = super(PRELUDE + source, ...)
   def ruby!(...) = assert_success(ruby(...))
 
+  def attach!(*args) = tool!("attach", *args).chomp
   def info(*args) = tool_json("info", *args)
   def methods_in(*args) = tool_csv("report", "--by", "method", *args)
   def names_in(*args) = methods_in(*args).map { _1["name"] }
@@ -48,7 +51,8 @@ class RecorderTestCase < IntegrationTest
 
   # Returns the block's first true value.
   def eventually(what)
-    (TIMEOUT * 50).times do
+    deadline = Time.now + PATIENCE
+    until Time.now > deadline
       value = yield
       return value if value
 

@@ -1,0 +1,64 @@
+# frozen_string_literal: true
+
+require_relative "support/recorder_test_case"
+
+# count mode.
+class CountTest < RecorderTestCase
+  PROGRAM = <<~RUBY
+    require "optparse"
+    parser = OptionParser.new { |o| o.on("-n N", Integer); o.on("--[no-]wide") }
+    20.times { parser.parse(%w[-n 3 --wide]); parser.parse(%w[--bad]) rescue parser.help }
+    numbers = Enumerator.new { |out| 9.times { out << _1 } }
+    loop { catch(:skip) { numbers.next.odd? ? throw(:skip) : eval("work(3)") } }
+    Thread.new { work(100) }.join
+    GC.start
+    Process.wait(fork { work(5) })
+  RUBY
+
+  test_each_series("agrees exactly with trace") do
+    %w[count trace].each { record(PROGRAM, file: "#{_1}.dat", mode: _1) }
+
+    { "insn" => %w[name count], "method" => %w[name path line count instructions],
+      "line" => %w[name instructions], "file" => %w[name instructions] }.each do |view, columns|
+      counted, traced = %w[count.dat trace.dat].map { counts(_1, view, columns) }
+
+      refute_empty counted
+      assert_equal [[], []], [counted - traced, traced - counted], view
+    end
+  end
+
+  test_each_series("gives the same counts every time") do
+    first, second = Array.new(2) { tool!("report", "--csv", record(PROGRAM, mode: :count)) }
+
+    assert_match(/^opt_plus,\d+/, first)
+    assert_equal first, second
+  end
+
+  test_each_series("has a size that follows the code") do
+    short, long = [1, 3_000_000].map { File.size(record("work(#{_1})", mode: :count)) }
+
+    assert_equal 3_000_000, steps
+    assert_in_delta short, long, 100
+  end
+
+  test_each_series("annotates a method") do
+    record("work(4321)", mode: :count)
+
+    assert_match(/4,?321.*opt_plus/, tool!("annotate", "Object#step"))
+  end
+
+  test_each_series("counts up to each snapshot") do
+    first, second = ruby!("2.times { work(10); puts YarvProf.snapshot }; work(10)",
+                          env: recorder_env(mode: :count)).out.split
+
+    assert_equal [10, 20, 30], [steps(first), steps(second), steps]
+  end
+
+  private
+
+  # A trace also has rows that only took time.
+  def counts(file, view, columns)
+    tool_csv("report", "--by", view, file).map { _1.fetch_values(*columns) }
+                                          .reject { _1.last.zero? && _1[-2].to_i.zero? }
+  end
+end

@@ -1,0 +1,79 @@
+# frozen_string_literal: true
+
+require_relative "support/recorder_test_case"
+
+# keep_last, and snapshots with or without it.
+class FlightTest < RecorderTestCase
+  %w[trace calls].each do |mode|
+    test_each_series("keeps the last bytes of #{mode} mode with their names and stacks") do
+      snapshot = ruby!(<<~RUBY, env: recorder_env(mode: mode, keep_last: "64k", bufsize: "64k")).out
+        def early = 1
+        def late = work(5)
+        def outer = (early; work(1_000_000); late; print YarvProf.snapshot)
+        outer
+      RUBY
+
+      [snapshot, "yarv-prof.dat"].each do |file|
+        assert_whole file
+        assert_equal %w[Object#late Object#outer], names_in(file).grep(/early|late|outer/).sort
+        assert_includes 5...1_000_000, steps(file)
+      end
+    end
+  end
+
+  %w[trace sample gc].each do |mode|
+    test_each_series("keeps the last moments of #{mode} mode") do
+      record(<<~RUBY, mode: mode, keep_last: "100ms")
+        def early = GC.start
+        def late = GC.start
+        early
+        40.times { GC.start(full_mark: false); sleep 0.01 }
+        late
+      RUBY
+
+      assert_whole
+      assert_equal ["Object#late"], names_in.grep(/early|late/)
+    end
+  end
+
+  test_each_series("writes no events until asked") do
+    out = ruby!("work(500_000); p File.size('yarv-prof.dat')", env: recorder_env(keep_last: "9s")).out
+
+    assert_operator Integer(out), :<, 4096
+  end
+
+  test_each_series("takes snapshots that each stand alone") do
+    files = ruby!(<<~RUBY, env: recorder_env).out.split
+      Thread.new { sleep }
+      work(10); puts YarvProf.snapshot
+      work(10); puts YarvProf.snapshot
+      work(10); puts YarvProf.snapshot("named.dat")
+      work(10)
+    RUBY
+
+    assert_equal path("named.dat"), files.last
+    assert_equal([10, 20, 30, 40], [*files, "yarv-prof.dat"].each { assert_whole _1 }.map { steps(_1) })
+  end
+
+  test_each_series("goes on after a snapshot that cannot be saved") do
+    result = ruby!("begin; YarvProf.snapshot('app.rb'); rescue => e; p e; end; work(5)",
+                   env: recorder_env)
+
+    assert_match(/YarvProf::Error.*not a recording/, result.out)
+    assert_equal 5, steps
+  end
+
+  test_each_series("traces slow requests with the example middleware") do
+    result = ruby!(<<~RUBY)
+      require #{File.join(ROOT, 'examples/slow_request_trace').dump}
+      $clock = 0
+      Process.define_singleton_method(:clock_gettime) { |_| $clock }
+      app = SlowRequestTrace.new(->(env) { $clock += env["n"]; work(env["n"]); [200] }, seconds: 50)
+      [1, 70, 2].each { p app.call("PATH_INFO" => "/\#{_1}", "n" => _1, "rack.errors" => $stderr) }
+    RUBY
+
+    assert_equal "[200]\n" * 3, result.out
+    assert_one_line(/slow request traced in/, result.err)
+    assert_equal 70, steps("--mark", "/70", result.err.split.last)
+  end
+end
