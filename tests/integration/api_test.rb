@@ -43,7 +43,7 @@ class ApiTest < RecorderTestCase
     RUBY
 
     assert_match "boom (RuntimeError)", result.err
-    assert_equal [4, 3], recordings("*/*.dat").each { assert_whole _1 }.map { steps(_1) }
+    assert_equal [4, 3], steps_in_whole(recordings("*/*.dat"))
   end
 
   test_each_series("saves the file when the program never stops it") do
@@ -89,7 +89,7 @@ class ApiTest < RecorderTestCase
         "#{format(place, start)}; work(5); #{format(place, 'YarvProf.stop')}; work(9)\n"
       end.join)
 
-      assert_equal [5, 5, 5], recordings("*/*.dat").each { assert_whole _1 }.map { steps(_1) }
+      assert_equal [5, 5, 5], steps_in_whole(recordings("*/*.dat"))
     end
   end
 
@@ -105,7 +105,7 @@ class ApiTest < RecorderTestCase
       end
     RUBY
 
-    assert_equal [12, 12, 12], recordings("*/*.dat").each { assert_whole _1 }.map { steps(_1) }
+    assert_equal [12, 12, 12], steps_in_whole(recordings("*/*.dat"))
   end
 
   test_each_series("hides its calibration from the program") do

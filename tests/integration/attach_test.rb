@@ -121,7 +121,7 @@ class AttachTest < RecorderTestCase
 
   test_each_series("takes no harm from clients that stall, leave or send rubbish") do
     controlled("#{STEPPER}; await('done')") do |pid|
-      RUBBISH.each { |bytes| connect(pid) { _1.write(bytes) && assert_match(/\A1/, _1.recv(9000)) } }
+      RUBBISH.each { assert_match(/\A1/, reply(pid, _1)) }
       30.times { |i| connect(pid) { _1.write("status\0\0") if i.odd? } }
       connect(pid) do
         advance 1
@@ -170,6 +170,8 @@ class AttachTest < RecorderTestCase
   rescue Errno::ENOENT
     nil
   end
+
+  def reply(pid, request) = connect(pid) { _1.write(request) && _1.recv(9000) }
 
   def connect(pid)
     socket = Socket.new(:UNIX, :SEQPACKET)

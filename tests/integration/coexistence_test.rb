@@ -20,7 +20,7 @@ class CoexistenceTest < RecorderTestCase
       work(10)
       p calls
     RUBY
-    "set_trace_func" => "n = 0; set_trace_func(proc { n += 1 }); work(50); set_trace_func(nil); p n",
+    "set_trace_func" => "n = 0; set_trace_func(proc { n += 1 }); work(50); p n",
     "Coverage" => <<~RUBY,
       require "coverage"
       File.write("lib.rb", "def pick(i) = i.odd? ? step(i) : 0\\n100.times { pick(_1) }\\n")

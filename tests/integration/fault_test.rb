@@ -114,7 +114,8 @@ class FaultTest < RecorderTestCase
 
   test_each_series("runs unrecorded when the path is unwritable") do
     write("file", "")
-    ["missing/a.dat", "file/a.dat", "/proc/a.dat", "a" * 300, "a/" * 3000, "x\n\e[2J/a"].each do |to|
+    ["missing/a.dat", "file/a.dat", "/proc/a.dat", "a" * 300, "a/" * 3000,
+     "x\n\e[2J/a"].each do |to|
       result = ruby!("p YarvProf.running?", env: recorder_env(to))
 
       assert_equal "false\n", result.out

@@ -37,7 +37,8 @@ class FlightTest < RecorderTestCase
   end
 
   test_each_series("writes no events until asked") do
-    out = ruby!("work(500_000); p File.size('yarv-prof.dat')", env: recorder_env(keep_last: "9s")).out
+    out = ruby!("work(500_000); p File.size('yarv-prof.dat')",
+                env: recorder_env(keep_last: "9s")).out
 
     assert_operator Integer(out), :<, 4096
   end
@@ -52,7 +53,9 @@ class FlightTest < RecorderTestCase
     RUBY
 
     assert_equal path("named.dat"), files.last
-    assert_equal([10, 20, 30, 40], [*files, "yarv-prof.dat"].each { assert_whole _1 }.map { steps(_1) })
+    assert_equal([10, 20, 30, 40], [*files, "yarv-prof.dat"].each do
+                                     assert_whole _1
+                                   end.map { steps(_1) })
   end
 
   test_each_series("goes on after a snapshot that cannot be saved") do

@@ -11,7 +11,7 @@ class ProcessTest < RecorderTestCase
     "SIGINT in a loop" => "trap(:INT, 'DEFAULT'); $stderr.close; Process.kill(:INT, $$); loop {}",
     "SIGTERM while asleep" => "Thread.new { Process.kill(:TERM, $$) }; sleep",
     "SystemStackError" => "def deep = deep; deep",
-    "a machine stack overflow" => "def deep = [1].map { deep }; (Fiber.new { deep }.resume rescue 0)",
+    "a fiber too deep" => "def deep = [1].map { deep }; Fiber.new { deep }.resume",
     "a deadlock" => "begin; Queue.new.pop; rescue Exception; exit 4; end",
     "exit! in a thread" => "Thread.new { exit! 5 }; sleep",
     "exit! in a Ractor" => "Ractor.new { exit! 6 }; sleep",

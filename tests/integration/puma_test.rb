@@ -21,7 +21,6 @@ class PumaTest < RecorderTestCase
       memory[9].zip(memory.last) { |before, after| assert_operator after - before, :<, SLACK_KB }
       assert_equal pids.sort, info["process_list"].map { _1["pid"] }.sort
       pids.each { assert_operator calls("Sinatra::Base#call!", "--pid", _1), :>, 0 }
-      puts "memory #{memory.inspect} requests #{@served}" if ENV["SHOW"]
     end
 
     assert_equal ["200"], @statuses.uniq
@@ -47,7 +46,8 @@ class PumaTest < RecorderTestCase
   def serve
     env = { "GEM_HOME" => gem_home, "YARV_PROF_CONTROL" => "1" }
     puma = [ruby_path, "#{gem_home}/bin/puma", "--workers", WORKERS, "--threads", "2:2",
-            "--bind", "tcp://127.0.0.1:0", "--environment", "production", "#{__dir__}/support/shop.ru"]
+            "--bind", "tcp://127.0.0.1:0", "--environment", "production",
+            "#{__dir__}/support/shop.ru"]
     run_command!(*puma, env: env, out: path("log")) do |master|
       pids = eventually("Puma") { booted_workers }
       under_load(read("log")[%r{Listening on http://127.0.0.1:(\d+)}, 1]) { yield pids }

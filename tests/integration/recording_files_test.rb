@@ -64,7 +64,8 @@ class RecordingFilesTest < RecorderTestCase
       assert_one_line(/#{name} exists and is not/, ruby!("work(1)", env: recorder_env(name)).err)
     end
     record("work(1)")
-    others = %w[yarv-prof.dat.old yarv-prof.dat.123 yarv-prof.dat.old.123].each { write(_1, "mine") }
+    others = %w[yarv-prof.dat.old yarv-prof.dat.123 yarv-prof.dat.old.123]
+    others.each { write(_1, "mine") }
     record("work(2)")
 
     assert_equal(["mine"] * 4, ["text.dat", *others].map { read(_1) })

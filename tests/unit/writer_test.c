@@ -12,6 +12,7 @@
 #include "recorder/clock.h"
 #include "recorder/ids.h"
 #include "recorder/notes.h"
+#include "recorder/ring.h"
 #include "recorder/writer.h"
 
 enum { PRODUCERS = 3, INSTRUCTIONS = 300000, LEAST_RING = 64 << 10 };

@@ -34,6 +34,7 @@ class RecorderTestCase < IntegrationTest
   def names_in(*args) = methods_in(*args).map { _1["name"] }
   def calls(name, *args) = methods_in(*args).select { _1["name"] == name }.sum { _1["count"] }
   def steps(*args) = calls("Object#step", *args)
+  def steps_in_whole(files) = files.each { assert_whole _1 }.map { steps(_1) }
   def recordings(pattern = "*.dat*") = Dir.glob(pattern, base: dir).sort
 
   def assert_whole(*files)
