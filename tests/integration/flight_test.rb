@@ -53,9 +53,7 @@ class FlightTest < RecorderTestCase
     RUBY
 
     assert_equal path("named.dat"), files.last
-    assert_equal([10, 20, 30, 40], [*files, "yarv-prof.dat"].each do
-                                     assert_whole _1
-                                   end.map { steps(_1) })
+    assert_equal [10, 20, 30, 40], steps_in_whole([*files, "yarv-prof.dat"])
   end
 
   test_each_series("goes on after a snapshot that cannot be saved") do
