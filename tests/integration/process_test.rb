@@ -28,6 +28,22 @@ class ProcessTest < RecorderTestCase
     end
   end
 
+  # MRI survives a fault in the machine stack only by luck, so a probe must not cause one.
+  EXACT_MODES.each do |mode|
+    test_each_series("rescues stack overflows in #{mode} mode") do
+      assert_equal "rescued\n" * 9, ruby!(<<~RUBY, env: recorder_env(mode: mode)).out
+        def blocks = [1].map { blocks }
+        def evals = eval("evals")
+        def strings = Class.new { def to_s = "\#{self}" }.new.to_s
+        %i[blocks evals strings].each do |name|
+          try = proc { begin; send(name); rescue SystemStackError; puts "rescued"; end }
+          try.call; Thread.new(&try).join; Fiber.new(&try).resume
+        end
+      RUBY
+      assert_whole
+    end
+  end
+
   test_each_series("records at_exit blocks and finalizers") do
     record(<<~RUBY)
       at_exit { work(10) }

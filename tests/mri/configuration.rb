@@ -13,7 +13,7 @@ class Configuration
   TIMEOUT = 900
   UNFINISHED = "(the runner crashed or timed out)"
   # A program that is killed leaves such a file, and the suites kill many.
-  CUT_OFF = /: cut off after |: (NOT )?whole$/
+  CUT_OFF = /cut off (after|or damaged at its very start)|: (NOT )?whole$/
 
   attr_reader :series, :name
 
