@@ -143,20 +143,25 @@ measure_allocation(const struct trial *trial)
     return median(each, ROUNDS);
 }
 
-/* Shares what the known costs leave unexplained of a kernel among the tags from `first` to `last`.
- */
+/* Shares what the known costs leave unexplained of a kernel between two tags. Opcode 0 stands for
+ * all. */
 static void
-solve(struct trial *trial, int kernel, int first, int last)
+solve(struct trial *trial, int kernel, int one, int other)
 {
     double *ns = trial->costs->ns;
     double left = trial->added_ns[kernel], events = 0;
+    bool unknown[YP_TAG_LIMIT];
     for (int tag = 0; tag < YP_TAG_LIMIT; tag++) {
-        if (tag >= first && tag <= last)
-            events += (double)trial->events[kernel][tag];
+        double count = (double)trial->events[kernel][tag];
+        unknown[tag] = tag == one || tag == other || (one == 0 && tag < YP_OPCODE_LIMIT);
+        if (unknown[tag])
+            events += count;
         else
-            left -= ns[tag] * (double)trial->events[kernel][tag];
+            left -= ns[tag] * count;
     }
-    for (int tag = first; tag <= last; tag++) ns[tag] = events > 0 ? left / events : 0;
+    for (int tag = 0; tag < YP_TAG_LIMIT; tag++) {
+        if (unknown[tag] && events > 0) ns[tag] = left / events;
+    }
 }
 
 static VALUE
@@ -168,17 +173,17 @@ measure(VALUE argument)
     trial->probed = compile_kernels();
     measure_kernels(trial);
     if (trial->session->settings.mode == YP_MODE_TRACE) {
-        solve(trial, INSTRUCTIONS, 0, YP_OPCODE_LIMIT - 1);
+        solve(trial, INSTRUCTIONS, 0, 0);
         solve(trial, RUBY_CALLS, YP_TAG_ENTER_RUBY, YP_TAG_LEAVE);
         solve(trial, C_CALLS, YP_TAG_ENTER_C, YP_TAG_ENTER_C);
         solve(trial, YIELDS, YP_TAG_TIMED_LEAVE, YP_TAG_TIMED_LEAVE);
-        solve(trial, NESTED_C_CALLS, YP_TAG_TIMED_ENTER_C, YP_TAG_TIMED_ENTER_C);
+        solve(trial, NESTED_C_CALLS, YP_TAG_TIMED_ENTER_C, YP_TAG_TIMED_LEAVE_C);
     } else {
         solve(trial, RUBY_CALLS, YP_TAG_TIMED_ENTER_RUBY, YP_TAG_TIMED_LEAVE);
-        solve(trial, C_CALLS, YP_TAG_TIMED_ENTER_C, YP_TAG_TIMED_ENTER_C);
+        solve(trial, C_CALLS, YP_TAG_TIMED_ENTER_C, YP_TAG_TIMED_LEAVE_C);
     }
     /* The clock is read twice more: to pause and to resume. */
-    ns[YP_TAG_RESUME] = 2 * ns[YP_TAG_TIMED_LEAVE];
+    ns[YP_TAG_RESUME] = 2 * trial->costs->pace_ns;
     ns[YP_TAG_ALLOCATION] = measure_allocation(trial);
     return Qnil;
 }

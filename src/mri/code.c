@@ -79,7 +79,8 @@ describe(struct yp_channel *channel, const rb_iseq_t *iseq, const struct yp_code
 {
     const struct rb_iseq_constant_body *body = code->body;
     VALUE real_path = rb_iseq_realpath(iseq);
-    struct yp_text name = {.size = 0};
+    static struct yp_text name; /* the slow path has little stack */
+    name.size = 0;
     yp_text_string(&name, real_path);
     yp_text_bytes(&name, "", 1);
     struct stat file;

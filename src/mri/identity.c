@@ -77,7 +77,7 @@ yp_class_id(struct yp_stream *stream, VALUE object, size_t slot_size)
     RB_VM_LOCK_ENTER_LEV_NB(&level);
     id = next_id(session, &session->classes);
     if (id) {
-        struct yp_text name;
+        static struct yp_text name;
         yp_name_class_of(&name, object);
         struct yp_notes *note = yp_note_begin(session->channel, YP_RECORD_CLASS);
         yp_note_uint(note, id);

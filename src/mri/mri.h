@@ -4,7 +4,6 @@
 
 #include "vm_core.h"
 
-#include "eval_intern.h"
 #include "internal/class.h"
 #include "internal/gc.h"
 #include "internal/imemo.h"

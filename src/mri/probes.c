@@ -139,7 +139,7 @@ leave(rb_execution_context_t *ec, const rb_control_frame_t *cfp, bool trace, boo
     if (!timed && !cfp->pc) context->stream->c_interval = ring->ticks;
     context->top = caller;
     context->pc = caller->pc;
-    *cursor = timed ? YP_TAG_TIMED_LEAVE : YP_TAG_LEAVE;
+    *cursor = !timed ? YP_TAG_LEAVE : cfp->pc ? YP_TAG_TIMED_LEAVE : YP_TAG_TIMED_LEAVE_C;
     yp_ring_publish(ring, cursor + 1);
 }
 

@@ -4,7 +4,7 @@
 #include "mri/threads.h"
 #include "recorder/clock.h"
 
-enum { SMALL_RING = 256 << 10, STACK_STEP = 2048, STACK_STEPS = 6 };
+enum { SMALL_RING = 256 << 10, STACK_NEEDED = 3072 };
 
 static _Atomic uint64_t segments, fibers;
 
@@ -81,21 +81,14 @@ yp_position(const rb_control_frame_t *cfp, const VALUE *pc)
 }
 
 /* MRI turns a machine stack overflow into a longjmp. Touching the stack that the slow path will
- * need makes that happen here, before any lock is held. */
+ * need makes that happen here, before any lock is held. It is less than a page: MRI gets out of a
+ * fault while unwinding only if that is near the frame that it is unwinding to. */
 static __attribute__((noinline)) void
-touch_stack(int steps) /* NOLINT(misc-no-recursion) */
+touch_stack(void)
 {
-    volatile char step[STACK_STEP];
-    step[0] = 0;
-    if (steps > 1) touch_stack(steps - 1);
-    (void)step[0];
-}
-
-static void
-guard_stack(void)
-{
-    /* While it raises that error, MRI runs on the small stack of its signal handler. */
-    if (!(GET_EC()->raised_flag & RAISED_STACKOVERFLOW)) touch_stack(STACK_STEPS);
+    volatile char needed[STACK_NEEDED];
+    needed[0] = 0;
+    (void)needed[0];
 }
 
 void
@@ -107,7 +100,7 @@ yp_stream_select(rb_execution_context_t *ec)
     yp_ring_pause(stream->ring);
     uint64_t now = yp_clock_ns();
     yp_thread_settle(th, now);
-    guard_stack();
+    touch_stack();
 
     /* The stop itself has to wait for a safe point. */
     if (stream->session->channel->failure) RUBY_VM_SET_POSTPONED_JOB_INTERRUPT(ec);
@@ -191,7 +184,7 @@ yp_stream_describe(struct yp_stream *stream, const rb_control_frame_t *top,
                    const rb_control_frame_t *end)
 {
     int saved_errno = errno;
-    guard_stack();
+    touch_stack();
     for (; top && top < end; top++) yp_frame_id(stream, top);
     errno = saved_errno;
 }

@@ -35,8 +35,12 @@ yp_text_string(struct yp_text *text, VALUE string)
 static inline void
 yp_text_number(struct yp_text *text, long number)
 {
-    char digits[24];
-    yp_text_bytes(text, digits, (size_t)snprintf(digits, sizeof digits, "%ld", number));
+    /* By hand, because printf needs more stack than a probe may use. */
+    char digits[24], *first = digits + sizeof digits;
+    for (long rest = labs(number); rest > 0 || first == digits + sizeof digits; rest /= 10)
+        *--first = (char)('0' + rest % 10);
+    if (number < 0) *--first = '-';
+    yp_text_bytes(text, first, (size_t)(digits + sizeof digits - first));
 }
 
 static inline void
