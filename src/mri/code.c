@@ -79,6 +79,8 @@ describe(struct yp_channel *channel, const rb_iseq_t *iseq, const struct yp_code
 {
     const struct rb_iseq_constant_body *body = code->body;
     VALUE real_path = rb_iseq_realpath(iseq);
+    /* Templates and class_eval have none, but name the file that their lines are in. */
+    if (!RTEST(real_path)) real_path = rb_iseq_path(iseq);
     static struct yp_text name; /* the slow path has little stack */
     name.size = 0;
     yp_text_string(&name, real_path);

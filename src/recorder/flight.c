@@ -26,22 +26,33 @@ drop_first(struct yp_shelf *shelf)
 {
     struct yp_kept *kept = shelf->first;
     shelf->first = kept->next;
+    shelf->bytes -= kept->size;
     free(kept);
+}
+
+static bool
+is_surplus(const struct yp_flight *flight, const struct yp_kept *kept, uint64_t now_ns)
+{
+    uint64_t longest = flight->keep_ns + yp_flight_segment_ns(flight);
+    return (flight->keep_ns && now_ns - kept->arrival_ns > longest) ||
+           flight->events.bytes + flight->log.bytes > flight->keep_bytes;
 }
 
 static void
 forget_the_old(struct yp_flight *flight, uint64_t now_ns)
 {
-    uint64_t longest = flight->keep_ns + yp_flight_segment_ns(flight);
-    for (struct yp_kept *kept = NULL; (kept = flight->recent.first) != flight->recent.last;) {
-        bool stale = flight->keep_ns && now_ns - kept->arrival_ns > longest;
-        bool orphan = kept->segment <= flight->dropped;
-        if (kept->segment == flight->newest) return;
-        if (!stale && !orphan && flight->bytes <= flight->keep_bytes) return;
-        if (!orphan && kept->segment != YP_FLIGHT_LOG) flight->dropped = kept->segment;
-        flight->kept_from_ns = kept->arrival_ns;
-        flight->bytes -= kept->size;
-        drop_first(&flight->recent);
+    for (;;) {
+        /* The newest segment stays, since more of it is to come; the log behind it need not. */
+        const struct yp_kept *events = flight->events.first, *log = flight->log.first;
+        if (events && events->segment == flight->newest) events = NULL;
+        if (log == flight->log.last) log = NULL;
+        bool orphan = events && events->segment <= flight->dropped;
+        bool log_first = !orphan && log && (!events || log->arrival_ns < events->arrival_ns);
+        const struct yp_kept *oldest = log_first ? log : events;
+        if (!oldest || !(orphan || is_surplus(flight, oldest, now_ns))) return;
+        if (!log_first && !orphan) flight->dropped = oldest->segment;
+        if (flight->kept_from_ns < oldest->arrival_ns) flight->kept_from_ns = oldest->arrival_ns;
+        drop_first(log_first ? &flight->log : &flight->events);
     }
 }
 
@@ -55,12 +66,14 @@ yp_flight_keep(struct yp_flight *flight, uint64_t segment, struct yp_chunk_heade
     *kept = (struct yp_kept){NULL, segment, yp_clock_ns(), sizeof *kept + size, header};
     memcpy(kept->parts, parts, size);
 
-    struct yp_shelf *shelf = segment == YP_FLIGHT_NAMES ? &flight->names : &flight->recent;
+    struct yp_shelf *shelf = &flight->events;
+    if (segment == YP_FLIGHT_NAMES) shelf = &flight->names;
+    if (segment == YP_FLIGHT_LOG) shelf = &flight->log;
+    shelf->bytes += kept->size;
     *(shelf->first ? &shelf->last->next : &shelf->first) = kept;
     shelf->last = kept;
-    if (segment == YP_FLIGHT_NAMES) return (flight->name_bytes += kept->size) <= MAX_NAME_BYTES;
+    if (segment == YP_FLIGHT_NAMES) return shelf->bytes <= MAX_NAME_BYTES;
     if (header.kind == YP_CHUNK_SEGMENT) flight->newest = segment;
-    flight->bytes += kept->size;
     forget_the_old(flight, kept->arrival_ns);
     return true;
 }
@@ -68,12 +81,13 @@ yp_flight_keep(struct yp_flight *flight, uint64_t segment, struct yp_chunk_heade
 enum yp_end_reason
 yp_flight_write(const struct yp_flight *flight, struct yp_sink *sink)
 {
+    const struct yp_shelf *shelves[] = {&flight->names, &flight->log, &flight->events};
     enum yp_end_reason failure = YP_END_STOPPED;
-    for (const struct yp_kept *kept = flight->names.first; kept && !failure; kept = kept->next)
-        failure = yp_sink_append(sink, kept->header, kept->parts);
-    for (const struct yp_kept *kept = flight->recent.first; kept && !failure; kept = kept->next) {
-        if (kept->segment > flight->dropped)
-            failure = yp_sink_append(sink, kept->header, kept->parts);
+    for (size_t i = 0; i < sizeof shelves / sizeof(const struct yp_shelf *); i++) {
+        for (const struct yp_kept *kept = shelves[i]->first; kept && !failure; kept = kept->next) {
+            if (kept->segment == YP_FLIGHT_NAMES || kept->segment > flight->dropped)
+                failure = yp_sink_append(sink, kept->header, kept->parts);
+        }
     }
     return failure;
 }
@@ -82,5 +96,6 @@ void
 yp_flight_clear(struct yp_flight *flight)
 {
     while (flight->names.first) drop_first(&flight->names);
-    while (flight->recent.first) drop_first(&flight->recent);
+    while (flight->log.first) drop_first(&flight->log);
+    while (flight->events.first) drop_first(&flight->events);
 }

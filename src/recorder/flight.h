@@ -8,13 +8,12 @@ struct yp_kept;
 
 struct yp_shelf {
     struct yp_kept *first, *last;
+    uint64_t bytes;
 };
 
 struct yp_flight {
     uint64_t keep_ns, keep_bytes;
-    struct yp_shelf names, recent;
-    uint64_t bytes; /* in `recent` */
-    uint64_t name_bytes;
+    struct yp_shelf names, log, events;
     uint64_t newest;  /* segment */
     uint64_t dropped; /* the segments up to this one have lost their start */
     uint64_t kept_from_ns;
