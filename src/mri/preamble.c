@@ -42,4 +42,9 @@ yp_preamble_write(const struct yp_session *session, const struct yp_costs *costs
         yp_note_int(note, (int64_t)(costs->ns[tag] * 1000));
     }
     yp_note_end(note);
+
+    /* A process that is killed at once still leaves a file that opens. */
+    pthread_mutex_lock(&session->channel->lock);
+    yp_channel_wake(session->channel);
+    pthread_mutex_unlock(&session->channel->lock);
 }
