@@ -89,6 +89,7 @@ enum yp_tag {
     YP_TAG_TIMED_ENTER_RUBY,
     YP_TAG_TIMED_ENTER_C,
     YP_TAG_TIMED_LEAVE,
+    YP_TAG_TIMED_LEAVE_C,
     YP_TAG_ALLOCATION,
     YP_TAG_RESUME,
     YP_TAG_TIME,
@@ -98,7 +99,6 @@ enum yp_tag {
     YP_TAG_FIBER_END,
     YP_TAG_THREAD_END,
     YP_TAG_PACE,
-    YP_TAG_TIMED_LEAVE_C,
     YP_TAG_LIMIT,
 };
 

@@ -101,10 +101,8 @@ yp_info_write_text(FILE *out, const struct yp_info *info, const struct yp_census
          run->flags & YP_PROCESS_ALLOCATIONS ? ", with allocations" : "",
          run->flags & YP_PROCESS_FLIGHT ? ", flight recorder" : "");
     if (run->mode != YP_MODE_COUNT) line(out, "Clock", "%s, by %s", clock_name(run), run->timer);
-    if (run->mode == YP_MODE_TRACE) {
-        line(out, "Probe cost", "%.1f ns an instruction, %.1f ns a call", run->instruction_cost_ns,
-             run->call_cost_ns);
-    }
+    if (run->mode == YP_MODE_TRACE)
+        line(out, "Probe cost", "%.1f ns an instruction", run->instruction_cost_ns);
     if (run->mode == YP_MODE_CALLS) line(out, "Probe cost", "%.1f ns a call", run->call_cost_ns);
     if (run->jit_suspended) line(out, "JIT", "suspended while recording");
     line(out, "Size", "%s", yp_human_bytes((double)run->file_size).text);

@@ -50,8 +50,7 @@ describe_method(const struct page *page, const struct yp_process *run, bool unco
     const char *fate = uncorrected ? "NOT subtracted" : "subtracted";
 
     if (run->mode == YP_MODE_TRACE)
-        line(page, "Probe cost, %s: %.1f ns an instruction, %.1f ns a call", fate,
-             run->instruction_cost_ns, run->call_cost_ns);
+        line(page, "Probe cost, %s: %.1f ns an instruction", fate, run->instruction_cost_ns);
     if (run->mode == YP_MODE_CALLS)
         line(page, "Probe cost, %s: %.1f ns a call", fate, run->call_cost_ns);
     if (run->mode == YP_MODE_SAMPLE)

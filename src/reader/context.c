@@ -82,6 +82,16 @@ spend(struct yp_worker *worker, struct yp_fields *in)
     yp_window_check(worker);
 }
 
+void
+yp_set_pace(struct yp_worker *worker, double pace)
+{
+    if (pace == worker->pace || worker->replay->scope.uncorrected) return;
+    yp_executions_add_skimmed(worker);
+    worker->pace = pace;
+    for (size_t tag = 0; tag < YP_TAG_LIMIT; tag++)
+        worker->cost_ns[tag] = pace * worker->file->cost_ns[tag];
+}
+
 bool
 yp_context_event(struct yp_worker *worker, uint8_t tag, struct yp_fields *in)
 {
@@ -101,6 +111,9 @@ yp_context_event(struct yp_worker *worker, uint8_t tag, struct yp_fields *in)
     case YP_TAG_STACK:
         worker->fiber->last_ns = worker->cursor.now_ns;
         return replace_stack(worker, in);
+    case YP_TAG_PACE:
+        yp_set_pace(worker, (double)yp_field_small(in, UINT32_MAX) / YP_PACE_ONE);
+        return true;
     case YP_TAG_SPENT: spend(worker, in); return true;
     case YP_TAG_THREAD_END:
     case YP_TAG_FIBER_END:

@@ -54,6 +54,15 @@ settle(struct yp_worker *worker, bool lean)
     yp_pay(worker);
 }
 
+/* TracePoint makes MRI swap one opcode for another of the same width. */
+static bool
+is_rewritten(const struct yp_worker *worker, const struct yp_instruction *instruction, uint8_t tag)
+{
+    uint32_t width = worker->file->opcodes->width[tag];
+    return width && instruction->opcode != YP_END_OF_CODE &&
+           instruction[1].position - instruction->position == width;
+}
+
 /* The frame's code has another opcode here, or the frame has no code. The count stays right. */
 static const struct yp_instruction *
 stray_instruction(struct yp_worker *worker, uint16_t opcode)
@@ -113,10 +122,11 @@ instructions(struct yp_worker *worker, const uint8_t *at, bool lean)
 
     uint16_t opcode = worker->opcodes[*at];
     const struct yp_instruction *instruction = slot->next;
-    if (YP_RARELY(instruction->opcode != opcode)) {
+    if (YP_RARELY(instruction->opcode != opcode) && !is_rewritten(worker, instruction, *at)) {
         if (opcode == YP_NO_OPCODE) return NULL;
         instruction = stray_instruction(worker, opcode);
     } else {
+        opcode = (uint16_t)instruction->opcode;
         slot->next++;
     }
     slot->current = instruction;
@@ -173,10 +183,10 @@ frequent_events(struct yp_worker *worker, const uint8_t *at, const uint8_t *end,
             if (YP_RARELY(!at)) return NULL;
         }
         uint8_t tag = *at;
-        if (tag == YP_TAG_LEAVE || tag == YP_TAG_TIMED_LEAVE) {
+        if (tag == YP_TAG_LEAVE || tag == YP_TAG_TIMED_LEAVE || tag == YP_TAG_TIMED_LEAVE_C) {
             leave(worker, lean);
             at++;
-            if (tag == YP_TAG_TIMED_LEAVE) open_interval(worker, tag, at, lean);
+            if (tag != YP_TAG_LEAVE) open_interval(worker, tag, at, lean);
             continue;
         }
         if (YP_RARELY(tag > YP_TAG_ALLOCATION || end - at < 4)) return at;
@@ -233,6 +243,7 @@ yp_decode(struct yp_worker *worker)
     worker->ticks_end = ticks->bytes + ticks->size;
     worker->strays = worker->missing_ticks = 0;
     worker->placed = false;
+    yp_set_pace(worker, 1);
 
     const char *fault = decode_events(worker, &in);
     settle(worker, false);

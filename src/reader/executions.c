@@ -10,7 +10,7 @@ yp_executions_flush(struct yp_worker *worker)
     worker->batch_end = worker->batch;
 }
 
-/* Call before leaving a file, whose tags and costs these are. */
+/* Call before the file or the pace changes, and with it the tags and costs. */
 void
 yp_executions_add_skimmed(struct yp_worker *worker)
 {

@@ -43,8 +43,7 @@ enter_file(struct yp_worker *worker, const struct yp_file *file)
     worker->cursor.now_ns = file->process.start_ns;
     worker->opcodes = file->opcodes->index;
     worker->tick_ns = file->tick_ns;
-    if (!worker->replay->scope.uncorrected)
-        memcpy(worker->cost_ns, file->cost_ns, sizeof file->cost_ns);
+    worker->pace = -1; /* so that the first segment sets the costs */
 }
 
 static void

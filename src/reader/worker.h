@@ -98,7 +98,7 @@ struct yp_worker {
     const struct yp_file *file;
     const uint16_t *opcodes;
     const bool *methods_hidden;
-    double tick_ns, cost_ns[YP_TAG_LIMIT];
+    double tick_ns, pace, cost_ns[YP_TAG_LIMIT];
     uint64_t strays;        /* events that don't fit their frame */
     uint64_t missing_ticks; /* in this segment */
     bool placed;            /* this segment has selected a fiber */
@@ -135,6 +135,7 @@ const char *yp_decode(struct yp_worker *worker);
 
 /* context.c: an event from YP_TAG_RESUME on. False if it is malformed. */
 bool yp_context_event(struct yp_worker *worker, uint8_t tag, struct yp_fields *in);
+void yp_set_pace(struct yp_worker *worker, double pace);
 
 /* fibers.c */
 bool yp_fiber_select(struct yp_worker *worker, uint64_t thread_id, uint64_t fiber_id);

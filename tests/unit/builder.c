@@ -172,7 +172,7 @@ void
 build_event(struct builder *b, uint8_t tag, uint32_t operand)
 {
     bool bare = tag < YP_TAG_AT || tag == YP_TAG_LEAVE || tag == YP_TAG_TIMED_LEAVE ||
-                tag > YP_TAG_ALLOCATION;
+                tag == YP_TAG_TIMED_LEAVE_C || tag > YP_TAG_ALLOCATION;
     uint32_t word = tag | operand << 8;
     bytes_add(&b->events, &word, bare ? 1 : 4);
 }

@@ -70,6 +70,18 @@ START_TEST(each_cost_comes_out_of_the_interval_that_it_lies_in)
                     "main:10 10 main:11 20");
 }
 
+START_TEST(the_pace_scales_the_costs_that_follow)
+{
+    struct builder *b = begin_main(YP_MODE_TRACE);
+    build_cost(b, OP_PUT, 4000);
+    build_cost(b, OP_SEND, 4000);
+    build_instruction(b, OP_PUT, 10);
+    build_numbers(b, YP_TAG_PACE, NUMBERS(YP_PACE_ONE * 3 / 2));
+    build_instruction(b, OP_SEND, 20);
+    build_end(b, 30);
+    ck_assert_str_eq(transcript(open_run(), NULL, NULL), "@1 =main main:10 6 main:11 14 -main #1");
+}
+
 START_TEST(a_method_not_taken_gives_its_time_to_the_caller)
 {
     write_nested_calls(begin_main(YP_MODE_TRACE));
@@ -274,6 +286,7 @@ main(void)
     TCase *tests = reader_case("replay");
     tcase_add_test(tests, intervals_go_to_their_frames_and_instructions);
     tcase_add_test(tests, each_cost_comes_out_of_the_interval_that_it_lies_in);
+    tcase_add_test(tests, the_pace_scales_the_costs_that_follow);
     tcase_add_test(tests, a_method_not_taken_gives_its_time_to_the_caller);
     tcase_add_test(tests, a_window_clips_intervals_and_finds_its_frames);
     tcase_add_test(tests, marks_of_one_name_are_joined);
