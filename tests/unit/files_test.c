@@ -164,7 +164,7 @@ START_TEST(a_flight_keeps_all_names_and_drops_segments_whole)
     keep(&flight, YP_FLIGHT_NAMES, YP_CHUNK_NOTES, 'm');
     keep(&flight, 2, YP_CHUNK_CONTINUATION, 'b');
     keep(&flight, 3, YP_CHUNK_SEGMENT, 'C');
-    ck_assert_uint_le(flight.bytes, flight.keep_bytes);
+    ck_assert_uint_le(flight.events.bytes + flight.log.bytes, flight.keep_bytes);
     assert_kept(&flight, "nmBbC");
 }
 
@@ -186,7 +186,7 @@ START_TEST(a_flight_stays_bounded_behind_an_idle_segment)
     struct yp_flight flight = {.keep_bytes = 64 << 10};
     keep(&flight, 1, YP_CHUNK_SEGMENT, 'A');
     for (int i = 0; i < 1000; i++) keep(&flight, YP_FLIGHT_LOG, YP_CHUNK_NOTES, 'l');
-    uint64_t bytes = flight.bytes;
+    uint64_t bytes = flight.events.bytes + flight.log.bytes;
     yp_flight_clear(&flight);
     ck_assert_uint_le(bytes, 2 * flight.keep_bytes);
 }
