@@ -70,7 +70,9 @@ START_TEST(a_child_joins_the_run_unless_given_another_setting)
     ck_assert_str_eq(child.path, parent.path);
     ck_assert(child.run == parent.run && child.budget == parent.budget);
 
-    for (const char *whole = strdupa(getenv("YARV_PROF_RUN")), *end = whole; *end != '/'; end++) {
+    char whole[PATH_MAX];
+    snprintf(whole, sizeof whole, "%s", getenv("YARV_PROF_RUN"));
+    for (const char *end = whole; *end != '/'; end++) {
         setenv("YARV_PROF_RUN", strndupa(whole, (size_t)(end - whole)), 1);
         ck_assert(!yp_target_inherit(&child, "1"));
     }
