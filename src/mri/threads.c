@@ -9,6 +9,15 @@
 /* No thread sleeps and wakes faster, so the CPU clock needn't be asked. */
 enum { SHORT_WAIT_NS = 5 * YP_MICROSECOND };
 
+static uint64_t clock_cost_ns;
+
+/* Takes the hooks' own work, which is mostly reading the clock, out of a running time. */
+static uint64_t
+less_reads(uint64_t ns, uint64_t reads)
+{
+    return ns > reads * clock_cost_ns ? ns - reads * clock_cost_ns : 0;
+}
+
 static bool
 measures_waits(const struct yp_session *session)
 {
@@ -36,7 +45,7 @@ end_wait(struct yp_thread *thread, uint64_t now_ns, uint64_t on_cpu_ns)
         thread->ready_ns >= since && thread->ready_ns < now_ns ? thread->ready_ns : now_ns;
     uint64_t running_until = since + on_cpu_ns;
     if (ready < running_until) ready = running_until;
-    thread->running_ns += on_cpu_ns;
+    thread->running_ns += less_reads(on_cpu_ns, 2);
     thread->waiting_ns += ready - running_until;
     thread->gvl_ns += now_ns - ready;
     thread->suspended_ns = 0;
@@ -63,7 +72,7 @@ begin_running(rb_thread_t *th, uint64_t now_ns)
 static void
 end_running(struct yp_thread *thread, uint64_t now_ns)
 {
-    if (thread->resumed_ns) thread->running_ns += now_ns - thread->resumed_ns;
+    if (thread->resumed_ns) thread->running_ns += less_reads(now_ns - thread->resumed_ns, 1);
     thread->resumed_ns = 0;
 }
 
@@ -236,6 +245,7 @@ begin_thread(struct yp_session *session, rb_thread_t *th)
 void
 yp_threads_begin(struct yp_session *session)
 {
+    clock_cost_ns = yp_clock_cost_ns();
     each_thread(begin_thread, session);
     rb_thread_t *th = GET_THREAD();
     if (measures_waits(session) && th->ec->yarv_prof.stream) begin_running(th, yp_clock_ns());

@@ -66,6 +66,19 @@ yp_counter_usable(void)
     return true;
 }
 
+uint64_t
+yp_clock_cost_ns(void)
+{
+    enum { READS = 16, ROUNDS = 4 };
+    uint64_t least = UINT64_MAX;
+    for (int round = 0; round < ROUNDS; round++) {
+        uint64_t start = yp_clock_ns(), end = start;
+        for (int i = 0; i < READS; i++) end = yp_clock_ns();
+        if (end - start < least) least = end - start;
+    }
+    return least / READS;
+}
+
 const char *
 yp_clock_name(bool counter)
 {

@@ -55,6 +55,9 @@ yp_clock_ticks(bool counter)
 /* Whether the CPU's counter runs at a constant rate. The first call sets the scale. */
 bool yp_counter_usable(void);
 
+/* What one yp_clock_ns takes. */
+uint64_t yp_clock_cost_ns(void);
+
 const char *yp_clock_name(bool counter);
 uint64_t yp_clock_tick_femtoseconds(bool counter);
 

@@ -42,10 +42,12 @@ static void
 forget_the_old(struct yp_flight *flight, uint64_t now_ns)
 {
     for (;;) {
-        /* The newest segment stays, since more of it is to come; the log behind it need not. */
+        /* The newest segment stays, since more of it is to come; so does its log, if that fits. */
         const struct yp_kept *events = flight->events.first, *log = flight->log.first;
         if (events && events->segment == flight->newest) events = NULL;
-        if (log == flight->log.last) log = NULL;
+        if (log && log->arrival_ns >= flight->newest_ns &&
+            flight->log.bytes <= flight->keep_bytes / 2)
+            log = NULL;
         bool orphan = events && events->segment <= flight->dropped;
         bool log_first = !orphan && log && (!events || log->arrival_ns < events->arrival_ns);
         const struct yp_kept *oldest = log_first ? log : events;
@@ -73,7 +75,10 @@ yp_flight_keep(struct yp_flight *flight, uint64_t segment, struct yp_chunk_heade
     *(shelf->first ? &shelf->last->next : &shelf->first) = kept;
     shelf->last = kept;
     if (segment == YP_FLIGHT_NAMES) return shelf->bytes <= MAX_NAME_BYTES;
-    if (header.kind == YP_CHUNK_SEGMENT) flight->newest = segment;
+    if (header.kind == YP_CHUNK_SEGMENT) {
+        flight->newest = segment;
+        flight->newest_ns = kept->arrival_ns;
+    }
     forget_the_old(flight, kept->arrival_ns);
     return true;
 }

@@ -14,7 +14,8 @@ struct yp_shelf {
 struct yp_flight {
     uint64_t keep_ns, keep_bytes;
     struct yp_shelf names, log, events;
-    uint64_t newest;  /* segment */
+    uint64_t newest; /* segment */
+    uint64_t newest_ns;
     uint64_t dropped; /* the segments up to this one have lost their start */
     uint64_t kept_from_ns;
 };

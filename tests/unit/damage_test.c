@@ -128,7 +128,7 @@ START_TEST(events_that_make_no_sense_do_not_pass)
 START_TEST(an_instruction_out_of_place_still_counts)
 {
     struct builder *b = begin_events();
-    build_instruction(b, OP_JUMP, 1);
+    build_instruction(b, OP_NOP, 1);
     assert_includes(complaints(b), "don't fit their frames");
     uint64_t instructions;
     ck_assert(!verify(&instructions));

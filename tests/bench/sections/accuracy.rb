@@ -33,14 +33,15 @@ module Bench
     end
 
     # For each phase, the mean of what the block says of its calmest runs. They are chosen by the
-    # program's own clock, never by what the profiler reports.
+    # program's own clock, never by what the profiler reports, and within each process: the same
+    # loop can be a quarter faster in one stock Ruby than in the next.
     def by_phase(race, name)
       workers = race.workers(name)
       workers.first.phase_names.each_with_index.map do |phase, index|
-        runs = workers.flat_map do |worker|
-          worker.steps.each_with_index.map { |step, i| [step[index], worker, "#{phase}_#{i}"] }
-        end
-        mean(calmest(runs) { _1.first.ns }.map { yield(*_1) })
+        typical(workers.map do |worker|
+          runs = worker.steps.each_with_index.map { |step, i| [step[index], worker, "#{phase}_#{i}"] }
+          mean(calmest(runs) { _1.first.ns }.map { yield(*_1) })
+        end)
       end
     end
 
