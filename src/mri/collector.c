@@ -239,7 +239,10 @@ yp_on_gc_exit(size_t live_slots, size_t pages, size_t pages_freed)
     uint64_t now = switch_phase(NULL, NULL);
     uint64_t ns = now - gc.pause_start_ns;
     uint64_t off_cpu_ns = ns < LONG_PAUSE_NS ? 0 : yp_clock_off_cpu(ns);
-    if (gc.finalizers_start_ns) gc.finalizers_start_ns += ns;
+    /* The pause is not the finalizers'. In another Ractor, they can have begun during it. */
+    if (gc.finalizers_start_ns)
+        gc.finalizers_start_ns =
+            gc.finalizers_start_ns < gc.pause_start_ns ? gc.finalizers_start_ns + ns : now;
 
     row->end_ns = now - gc.origin_ns;
     row->total_ns += ns;
