@@ -1,5 +1,7 @@
 #include "analysis/stacks.h"
 
+#include <stdlib.h>
+
 static uint64_t
 cut_depth(struct yp_profile *profile, uint64_t depth)
 {
@@ -17,36 +19,48 @@ cut_depth(struct yp_profile *profile, uint64_t depth)
     return merged;
 }
 
-static uint64_t
-count_frames(const struct yp_profile *profile, bool whole_stacks, uint64_t *nodes)
-{
-    uint64_t frames = 0;
+struct stack {
+    int64_t weight;
+    uint32_t depth;
+};
 
-    *nodes = 0;
-    for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);) {
-        if (walk.leaving || !walk.node->parent) continue;
-        frames += whole_stacks ? walk.node->depth : 1;
-        ++*nodes;
-    }
-    return frames;
+/* Among equals the deepest come first, so that any choice of them fits. */
+static int
+heaviest_first(const void *left, const void *right)
+{
+    const struct stack *a = left, *b = right;
+
+    if (a->weight != b->weight) return a->weight > b->weight ? -1 : 1;
+    return (a->depth < b->depth) - (a->depth > b->depth);
+}
+
+/* How many of the heaviest nodes have no more than `frames` in all their stacks; at least one. */
+static size_t
+stacks_within(const struct yp_profile *profile, uint64_t frames)
+{
+    struct stack *stacks = yp_alloc(profile->node_count, sizeof *stacks);
+    size_t count = 0, kept = 0;
+
+    for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);)
+        if (!walk.leaving && walk.node->parent)
+            stacks[count++] =
+                (struct stack){yp_weight(profile, &walk.node->total), walk.node->depth};
+    qsort(stacks, count, sizeof *stacks, heaviest_first);
+    while (kept < count && stacks[kept].depth <= frames) frames -= stacks[kept++].depth;
+    free(stacks);
+    return kept ? kept : 1;
 }
 
 struct yp_merged
 yp_stacks_fit(struct yp_profile *profile, const struct yp_limits *limits, bool whole_stacks)
 {
     struct yp_merged merged = {0};
-    uint64_t frames, nodes;
 
     if (limits->min_percent > 0) merged.light = yp_profile_prune(profile, limits->min_percent, 0);
     if (limits->depth) merged.deep = cut_depth(profile, limits->depth);
-    while (limits->frames &&
-           (frames = count_frames(profile, whole_stacks, &nodes)) > limits->frames) {
-        /* Light nodes tend to be deep, so fewer than their share of them may have to go. */
-        uint64_t excess = (uint64_t)((double)nodes * (1 - (double)limits->frames / (double)frames));
-        size_t keep = whole_stacks ? nodes - excess / 2 - 1 : limits->frames;
-
-        merged.light += yp_profile_prune(profile, 0, keep);
-    }
+    if (limits->frames)
+        merged.light += yp_profile_prune(
+            profile, 0, whole_stacks ? stacks_within(profile, limits->frames) : limits->frames);
     return merged;
 }
 

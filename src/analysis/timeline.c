@@ -1,17 +1,17 @@
 /* Each amount of time extends the slices of the frames that it belongs to. Whether a slice is long
  * enough to keep is known only at its end, so its beginning is held back until then, or until a
- * slice inside it is kept. A first replay, which only counts lengths, sets how long is enough. */
+ * slice inside it is kept. */
 #include "analysis/timeline.h"
 
+#include "analysis/edges.h"
 #include "analysis/timeline_clock.h"
 
 #include <stdlib.h>
 
-enum { LENGTH_BUCKETS = 64 };
-
 struct slice {
     const struct yp_method *method;
     double start;
+    struct yp_edge *beginning;
     uint32_t level; /* the shown frames up to and including this one */
     bool visible;   /* to the filter's patterns */
     bool shown;     /* and within the depth */
@@ -25,13 +25,12 @@ struct lane {
     struct slice *slices; /* one for each frame of the running fiber */
     size_t capacity, depth;
     size_t live;  /* those from here up belong to frames that have returned */
-    size_t begun; /* the callback has had the beginnings of those below here */
+    size_t begun; /* those below here have a beginning, if they are shown */
 };
 
 struct replay {
     struct yp_timeline *timeline;
-    yp_edge_callback *edge; /* NULL while counting */
-    void *user;
+    struct yp_edges edges;
     bool exact; /* every entry and exit was recorded */
     bool corrected;
     bool cpu;           /* no amounts cover a thread's waits, so they are gaps */
@@ -39,17 +38,12 @@ struct replay {
     struct yp_ractor_clock *clocks;
     uint8_t *visibility; /* by method */
     double total_ns;
-    uint64_t lengths[LENGTH_BUCKETS]; /* by the power of two */
 };
 
 static bool
 keeps(struct replay *replay, double length)
 {
     if (length < 1) return false;
-    if (!replay->edge) {
-        replay->lengths[length < 0x1p63 ? 63 - __builtin_clzll((uint64_t)length) : 63]++;
-        return false;
-    }
     if (length >= replay->timeline->shortest_ns) return true;
     replay->timeline->merged.light++;
     return false;
@@ -59,10 +53,11 @@ static void
 begin_all(struct replay *replay, struct lane *lane)
 {
     for (; lane->begun < lane->depth; lane->begun++) {
-        const struct slice *slice = &lane->slices[lane->begun];
+        struct slice *slice = &lane->slices[lane->begun];
 
         if (slice->shown)
-            replay->edge(replay->user, &lane->track, slice->method->name, true, slice->start);
+            slice->beginning =
+                yp_edges_begin(&replay->edges, &lane->track, slice->method->name, slice->start);
     }
 }
 
@@ -75,7 +70,7 @@ close_slices(struct replay *replay, struct lane *lane, size_t depth, double end)
         if (!slice->shown || !(lane->begun >= lane->depth || keeps(replay, end - slice->start)))
             continue;
         begin_all(replay, lane);
-        replay->edge(replay->user, &lane->track, slice->method->name, false, end);
+        yp_edges_end(&replay->edges, slice->beginning, end);
     }
     if (lane->begun > lane->depth) lane->begun = lane->depth;
 }
@@ -95,11 +90,11 @@ open_slice(struct replay *replay, struct lane *lane, const struct yp_method *met
     bool shown = visible && !(depth && caller.level >= depth);
 
     if (shown && timeline->limits.depth && caller.level >= timeline->limits.depth) {
-        timeline->merged.deep += replay->edge != NULL;
+        timeline->merged.deep++;
         shown = false;
     }
     lane->slices[lane->depth++] =
-        (struct slice){method, start, caller.level + shown, visible, shown};
+        (struct slice){method, start, NULL, caller.level + shown, visible, shown};
 }
 
 /* Makes the lane's slices those of the cursor's stack. */
@@ -132,8 +127,8 @@ add_leaf(struct replay *replay, struct lane *lane, const struct yp_track *track,
 {
     if (!keeps(replay, lane->end.shown - start)) return;
     if (track == &lane->track) begin_all(replay, lane);
-    replay->edge(replay->user, track, name, true, start);
-    replay->edge(replay->user, track, name, false, lane->end.shown);
+    yp_edges_end(&replay->edges, yp_edges_begin(&replay->edges, track, name, start),
+                 lane->end.shown);
 }
 
 /* Names the last collection of this process to have begun by `ns`. */
@@ -219,7 +214,7 @@ on_return(const struct yp_cursor *cursor)
 }
 
 static bool
-replay_once(struct replay *replay, struct yp_error *error)
+replay_lanes(struct replay *replay, struct yp_error *error)
 {
     const struct yp_timeline *timeline = replay->timeline;
     const struct yp_reporter reporter = {.time = on_time, .exit = on_return};
@@ -238,30 +233,16 @@ replay_once(struct replay *replay, struct yp_error *error)
     return done;
 }
 
-static double
-shortest_length(const struct replay *replay, const struct yp_limits *limits)
-{
-    double shortest = replay->total_ns * limits->min_percent / 100;
-    uint64_t slices = 0;
-
-    for (int power = LENGTH_BUCKETS - 1; limits->frames && power >= 0; power--) {
-        slices += replay->lengths[power];
-        if (slices > limits->frames) return fmax(shortest, ldexp(2, power));
-    }
-    return shortest;
-}
-
 bool
 yp_timeline_replay(struct yp_timeline *timeline, yp_edge_callback *edge, void *user,
                    struct yp_error *error)
 {
     const struct yp_info *info = yp_run_info(timeline->run);
-    const struct yp_limits *limits = &timeline->limits;
     bool exact = info->overall.mode == YP_MODE_TRACE || info->overall.mode == YP_MODE_CALLS;
     bool corrected = exact && !timeline->query->selection.uncorrected;
     struct replay replay = {
         .timeline = timeline,
-        .user = user,
+        .edges = {.timeline = timeline, .callback = edge, .user = user},
         .exact = exact,
         .corrected = corrected,
         .cpu = corrected && yp_uses_cpu_clock(info, &timeline->query->selection),
@@ -272,10 +253,8 @@ yp_timeline_replay(struct yp_timeline *timeline, yp_edge_callback *edge, void *u
         replay.visibility[i] =
             (uint8_t)yp_filter_method(&timeline->query->filter, info->methods[i]);
 
-    bool done = !(limits->frames || limits->min_percent > 0) || replay_once(&replay, error);
-    timeline->shortest_ns = shortest_length(&replay, limits);
-    replay.edge = edge;
-    done = done && replay_once(&replay, error);
+    bool done = replay_lanes(&replay, error);
+    yp_edges_finish(&replay.edges, replay.total_ns);
     free(replay.visibility);
     return done;
 }

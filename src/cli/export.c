@@ -89,7 +89,10 @@ export_timeline(const struct yp_exporter *exporter, struct yp_run *run)
     if (yp_given_measure >= 0)
         yp_fail_usage("%s shows time, and takes no --measure", exporter->name);
     yp_view_require(run, YP_WITH_STACKS, "a timeline");
-    if (!exporter->write_timeline(yp_view_out(), &timeline, &error)) yp_fail("%s", error.message);
+    /* A replay with no callbacks only checks the selection, before -o is overwritten. */
+    if (!yp_replay(run, &yp_view.query.selection, &(struct yp_reporter){0}, NULL, &error) ||
+        !exporter->write_timeline(yp_view_out(), &timeline, &error))
+        yp_fail("%s", error.message);
     snprintf(light, sizeof light, "slices under %s", yp_human_time(timeline.shortest_ns).text);
     note_merged(timeline.merged, &timeline.limits, light);
 }
