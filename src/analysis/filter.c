@@ -58,12 +58,18 @@ yp_enclosing_name(const struct yp_method *method)
 }
 
 bool
+yp_pattern_matches_file(const char *pattern, const struct yp_method *method)
+{
+    return matches_path(pattern, method->path) ||
+           (method->code && matches_path(pattern, method->code->real_path));
+}
+
+bool
 yp_pattern_matches(const char *pattern, const struct yp_method *method)
 {
     return glob(pattern, method->name, "") || glob(pattern, yp_enclosing_name(method), "") ||
            (*method->owner && glob(pattern, method->owner, ":")) ||
-           matches_path(pattern, method->path) ||
-           (method->code && matches_path(pattern, method->code->real_path));
+           yp_pattern_matches_file(pattern, method);
 }
 
 static bool
@@ -74,10 +80,18 @@ any_matches(const struct yp_patterns *patterns, const struct yp_method *method)
     return false;
 }
 
+/* Array#each and its kin are written in Ruby in some versions, and in C in others. */
+static bool
+is_built_in(const struct yp_method *method)
+{
+    return strncmp(method->path, "<internal:", strlen("<internal:")) == 0;
+}
+
 enum yp_visibility
 yp_filter_method(const struct yp_filter *filter, const struct yp_method *method)
 {
+    if (filter->kept && filter->kept[method->index]) return YP_SHOWN;
     if (any_matches(&filter->exclude, method)) return YP_HIDDEN;
     if (filter->include.count) return any_matches(&filter->include, method) ? YP_SHOWN : YP_HIDDEN;
-    return method->code ? YP_SHOWN : YP_LIKE_CALLER;
+    return method->code && !is_built_in(method) ? YP_SHOWN : YP_LIKE_CALLER;
 }

@@ -12,13 +12,14 @@ struct yp_patterns {
 /* All zeros shows everything. */
 struct yp_filter {
     struct yp_patterns include, exclude;
-    uint64_t depth; /* the most shown frames on a stack, or 0 */
+    uint64_t depth;   /* the most shown frames on a stack, or 0 */
+    const bool *kept; /* by method: those that no pattern hides; or NULL */
 };
 
 enum yp_visibility {
     YP_HIDDEN,
     YP_SHOWN,
-    YP_LIKE_CALLER, /* a C function that no pattern names: hidden if its caller is */
+    YP_LIKE_CALLER, /* a C function or built-in that no pattern names: hidden if its caller is */
     YP_FOLDED,      /* a block that counts as its caller, but hides nothing that it calls */
 };
 
@@ -29,5 +30,6 @@ const char *yp_enclosing_name(const struct yp_method *method);
 
 /* Whether a pattern matches the method's name, its owner or its path. */
 bool yp_pattern_matches(const char *pattern, const struct yp_method *method);
+bool yp_pattern_matches_file(const char *pattern, const struct yp_method *method);
 
 #endif

@@ -25,31 +25,34 @@ is_end(const char *name, const char *wanted)
     return start > 0 && strchr("#.:", name[start - 1]) && is_whole(name + start, wanted);
 }
 
-static bool *
-choose(const struct yp_info *info, const char *wanted, bool with_blocks,
-       bool (*matches)(const char *name, const char *wanted))
+/* In order of preference. */
+enum match { WHOLE_NAME, END_OF_NAME, FILE_NAME, MATCH_KINDS };
+
+static bool
+matches(const struct yp_method *method, const char *wanted, bool with_blocks, enum match how)
 {
-    bool *chosen = NULL;
+    const char *enclosing = yp_enclosing_name(method);
 
-    for (size_t i = 0; i < info->method_count; i++) {
-        const struct yp_method *method = info->methods[i];
-        const char *enclosing = yp_enclosing_name(method);
-
-        if (!is_whole(method->name, wanted) &&
-            !((with_blocks || enclosing == method->name) && matches(enclosing, wanted)))
-            continue;
-        if (!chosen) chosen = yp_alloc(info->method_count, sizeof *chosen);
-        chosen[i] = true;
-    }
-    return chosen;
+    if (is_whole(method->name, wanted)) return true;
+    if (!with_blocks && enclosing != method->name) return false;
+    /* A bare word is more likely a misspelt method than a directory. */
+    if (how == FILE_NAME) return strchr(wanted, '.') && yp_pattern_matches_file(wanted, method);
+    return (how == WHOLE_NAME ? is_whole : is_end)(enclosing, wanted);
 }
 
 bool *
 yp_lookup(const struct yp_info *info, const char *name, bool with_blocks)
 {
-    bool *chosen = choose(info, name, with_blocks, is_whole);
+    bool *chosen = NULL;
 
-    return chosen ? chosen : choose(info, name, with_blocks, is_end);
+    for (enum match how = 0; !chosen && how < MATCH_KINDS; how++) {
+        for (size_t i = 0; i < info->method_count; i++) {
+            if (!matches(info->methods[i], name, with_blocks, how)) continue;
+            if (!chosen) chosen = yp_alloc(info->method_count, sizeof *chosen);
+            chosen[i] = true;
+        }
+    }
+    return chosen;
 }
 
 /* The fewest edits that turn `wanted` into some part of `name`, ignoring case. */

@@ -5,7 +5,8 @@
 #include "reader/yarvprof.h"
 
 /* Returns a flag for each method's index, for the caller to free, or NULL if none matches. Whole
- * names win over their ends: bar and Foo#bar also find App::Foo#bar. */
+ * names win over their ends: bar and Foo#bar also find App::Foo#bar. Failing those, a file's name
+ * finds all its methods. */
 bool *yp_lookup(const struct yp_info *info, const char *name, bool with_blocks);
 
 /* Fills `near` with the names most like this one, and returns how many. */

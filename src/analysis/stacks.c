@@ -1,5 +1,7 @@
 #include "analysis/stacks.h"
 
+#include "analysis/label.h"
+
 #include <stdlib.h>
 
 static uint64_t
@@ -106,6 +108,7 @@ yp_stacks_label(struct yp_profile *profile, enum yp_measure measure)
 
         if (!walk.leaving || node == root) continue;
         if (!node->method) node->method = make_method(&stacks, node->name);
+        node->name = yp_label(&profile->arena, node->method);
         if (measure != YP_MEASURE_TOTAL) continue;
         if (node->self.gvl_ns)
             move_to_leaf(profile, node, gvl, (struct yp_figures){.gvl_ns = node->self.gvl_ns});

@@ -4,6 +4,7 @@
 #include "analysis/timeline.h"
 
 #include "analysis/edges.h"
+#include "analysis/label.h"
 #include "analysis/timeline_clock.h"
 
 #include <stdlib.h>
@@ -37,6 +38,7 @@ struct replay {
     struct lane *lanes; /* by thread */
     struct yp_ractor_clock *clocks;
     uint8_t *visibility; /* by method */
+    const char **labels; /* likewise */
     double total_ns;
 };
 
@@ -56,8 +58,8 @@ begin_all(struct replay *replay, struct lane *lane)
         struct slice *slice = &lane->slices[lane->begun];
 
         if (slice->shown)
-            slice->beginning =
-                yp_edges_begin(&replay->edges, &lane->track, slice->method->name, slice->start);
+            slice->beginning = yp_edges_begin(&replay->edges, &lane->track,
+                                              replay->labels[slice->method->index], slice->start);
     }
 }
 
@@ -247,14 +249,20 @@ yp_timeline_replay(struct yp_timeline *timeline, yp_edge_callback *edge, void *u
         .corrected = corrected,
         .cpu = corrected && yp_uses_cpu_clock(info, &timeline->query->selection),
         .visibility = yp_alloc(info->method_count, sizeof *replay.visibility),
+        .labels = yp_alloc(info->method_count, sizeof *replay.labels),
     };
+    struct yp_arena arena = {0};
 
-    for (size_t i = 0; i < info->method_count; i++)
+    for (size_t i = 0; i < info->method_count; i++) {
+        replay.labels[i] = yp_label(&arena, info->methods[i]);
         replay.visibility[i] =
             (uint8_t)yp_filter_method(&timeline->query->filter, info->methods[i]);
+    }
 
     bool done = replay_lanes(&replay, error);
     yp_edges_finish(&replay.edges, replay.total_ns);
     free(replay.visibility);
+    free(replay.labels);
+    yp_arena_free(&arena);
     return done;
 }

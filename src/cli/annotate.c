@@ -1,5 +1,6 @@
 /* yarv-prof annotate */
 #include "analysis/annotation.h"
+#include "analysis/label.h"
 #include "cli/frames.h"
 #include "output/columns.h"
 
@@ -23,7 +24,7 @@ entry_for(const struct yp_annotation_row *item, const struct yp_annotation_row *
 
     entry.detail = item->text;
     entry.line = row->line;
-    entry.remark = row->method ? row->method->name : "";
+    entry.method = row->method ? row->method->name : "";
     if (!item->instruction) {
         entry.label = yp_arena_sprintf(arena, "%4d  %s", (int)row->line, item->text);
         return entry;
@@ -36,7 +37,7 @@ entry_for(const struct yp_annotation_row *item, const struct yp_annotation_row *
     entry.label =
         yp_arena_sprintf(arena, "        %04u %s%s%s%s%s", (unsigned)item->instruction->position,
                          row->name, *item->text ? " " : "", item->text, switches ? "  # " : "",
-                         switches ? row->method->name : "");
+                         switches ? yp_label(arena, row->method) : "");
     return entry;
 }
 
@@ -61,7 +62,7 @@ static void
 write_listing(struct yp_profile *profile, const struct yp_annotation_row *items, size_t count)
 {
     const struct yp_column columns[] = {
-        YP_ENTRY_COLUMN("method", NULL, TEXT, remark, 0),
+        YP_ENTRY_COLUMN("method", NULL, TEXT, method, 0),
         YP_ENTRY_COLUMN("path", NULL, TEXT, path, 0),
         YP_ENTRY_COLUMN("line", NULL, ID, line, YP_COLUMN_ASCENDING),
         YP_ENTRY_COLUMN("position", NULL, ID, number, YP_COLUMN_ASCENDING),
@@ -141,9 +142,10 @@ const struct yp_command yp_annotate_command = {
     .usage = "[OPTIONS] METHOD [FILE...]",
     .description =
         "A method's blocks are shown with it. Self time includes the C functions that a line or\n"
-        "an instruction calls.\n",
+        "an instruction calls. In place of METHOD, the name of a file shows all that ran of it.\n",
     .examples = "yarv-prof annotate 'Parser#next_token'\n"
-                "yarv-prof annotate --no-bytecode next_token\n",
+                "yarv-prof annotate --no-bytecode next_token\n"
+                "yarv-prof annotate --no-bytecode orders/index.html.erb\n",
     .options =
         (const struct yp_option[]){
             {"no-bytecode", 0, NULL, "show only the source lines", yp_set_flag, &no_bytecode},

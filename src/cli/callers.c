@@ -35,7 +35,8 @@ const struct yp_command yp_callers_command = {
         "Each row has the calls and the time of METHOD when it was reached by that path.\n"
         "--depth counts levels of callers.\n",
     .examples = "yarv-prof callers 'String#gsub'\n"
-                "yarv-prof callers --depth 1 render\n",
+                "yarv-prof callers --depth 1 render\n"
+                "yarv-prof callers --include app 'SQLite3::Statement#step'\n",
     .groups = YP_OPTIONS_TABLE | YP_OPTIONS_FILTERS | YP_OPTIONS_OUTPUT,
     .run = callers,
 };

@@ -1,6 +1,7 @@
 /* yarv-prof diff */
 #include "analysis/changes.h"
 #include "analysis/flat.h"
+#include "analysis/label.h"
 #include "analysis/opcodes.h"
 #include "cli/measure_option.h"
 #include "cli/view.h"
@@ -54,9 +55,12 @@ add_frames(struct yp_changes *changes, enum yp_side side, struct yp_run *run,
 
     struct yp_profile *profile = yp_view_profile(run);
     struct yp_flat flat = yp_flat_table(profile, groupings[view]);
-    for (const struct yp_row *row = flat.rows; row < flat.rows + flat.count; row++)
-        yp_changes_add(changes, side, row->name, yp_measure_of(measure, &row->self),
-                       row->count == YP_BLANK ? 0 : row->count);
+    for (const struct yp_row *row = flat.rows; row < flat.rows + flat.count; row++) {
+        bool labelled = groupings[view] == YP_BY_METHOD && row->method;
+
+        yp_changes_add(changes, side, labelled ? yp_label(&flat.arena, row->method) : row->name,
+                       yp_measure_of(measure, &row->self), row->count == YP_BLANK ? 0 : row->count);
+    }
     yp_flat_free(&flat);
     yp_profile_free(profile);
 }
@@ -85,6 +89,16 @@ write_header(struct yp_run *const *runs, const struct yp_change *total, enum yp_
     fputs("\n\n", out);
 }
 
+static const char *
+describe_counts(struct yp_arena *arena, const int64_t count[YP_SIDES])
+{
+    if (count[YP_BEFORE] == count[YP_AFTER])
+        return count[YP_AFTER] ? yp_arena_sprintf(arena, "%s", yp_human_count(count[YP_AFTER]).text)
+                               : "";
+    return yp_arena_sprintf(arena, "%s -> %s", yp_human_count(count[YP_BEFORE]).text,
+                            yp_human_count(count[YP_AFTER]).text);
+}
+
 static void
 write_table(struct yp_changes *changes, enum yp_measure measure)
 {
@@ -99,12 +113,14 @@ write_table(struct yp_changes *changes, enum yp_measure measure)
         {"percent", "%", YP_COLUMN_PERCENT, AT(percent), YP_COLUMN_SIGNED, 0},
         {"before", "Before", type, AT(value[YP_BEFORE]), 0, 0},
         {"after", "After", type, AT(value[YP_AFTER]), 0, 0},
-        {"count_before", "Count before", YP_COLUMN_COUNT, AT(count[YP_BEFORE]), YP_COLUMN_OPTIONAL,
-         0},
-        {"count_after", "Count after", YP_COLUMN_COUNT, AT(count[YP_AFTER]), YP_COLUMN_OPTIONAL, 0},
+        {"count_before", NULL, YP_COLUMN_COUNT, AT(count[YP_BEFORE]), 0, 0},
+        {"count_after", NULL, YP_COLUMN_COUNT, AT(count[YP_AFTER]), 0, 0},
+        {NULL, "Count", YP_COLUMN_TEXT, AT(counts), YP_COLUMN_OPTIONAL | YP_COLUMN_HIDE_ZERO, 0},
     };
     struct yp_table table = YP_TABLE(changes->rows, changes->count);
 
+    for (size_t i = 0; i < changes->count; i++)
+        changes->rows[i].counts = describe_counts(&changes->arena, changes->rows[i].count);
     yp_table_add(&table, columns, YP_LENGTH(columns));
     if (changes->count == 0 && yp_view.format == YP_TABLE_TEXT)
         fputs("Nothing changed.\n", yp_view_out());

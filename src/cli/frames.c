@@ -37,6 +37,7 @@ yp_view_open_method(int count, char **operands, bool with_blocks, bool **chosen)
     struct yp_run *run = yp_view_open(count - 1, operands + 1);
     *chosen = yp_lookup(yp_run_info(run), operands[0], with_blocks);
     if (!*chosen) fail_unknown(yp_run_info(run), operands[0]);
+    yp_view.query.filter.kept = *chosen;
     return run;
 }
 
@@ -53,7 +54,29 @@ yp_view_totals(const struct yp_info *info, const struct yp_figures *totals)
     if (yp_view.format != YP_TABLE_TEXT) return;
     yp_summary_write(yp_view_out(), "# ", info, &yp_view.query);
     yp_summary_totals(yp_view_out(), "# ", totals);
+    /* One thread that only sleeps, as in every Rails application, halves each Total%. */
+    if (info->thread_count > 1 && !yp_view.query.selection.thread &&
+        totals->waiting_ns > totals->running_ns / 2)
+        fprintf(yp_view_out(),
+                "# Totals add up the waiting of %zu threads: see --thread and --clock cpu\n",
+                info->thread_count);
     fputc('\n', yp_view_out());
+}
+
+void
+yp_view_suggest_filters(const struct yp_entry *entries, size_t count)
+{
+    const struct yp_filter *filter = &yp_view.query.filter;
+    size_t placed = 0, in_gems = 0;
+
+    if (yp_view.format != YP_TABLE_TEXT || filter->include.count || filter->exclude.count) return;
+    for (size_t i = 0; i < count; i++) {
+        placed += *entries[i].path != '\0';
+        in_gems += strstr(entries[i].path, "/gems/") != NULL;
+    }
+    if (in_gems > placed / 2)
+        fputs("# To charge gems to the code that calls them: --exclude gems, or --include app\n",
+              yp_view_out());
 }
 
 /* A framework's stack can be a hundred deep before it branches. */
@@ -74,7 +97,7 @@ yp_view_tree(struct yp_profile *profile, const char *title, const char *site_tit
         YP_ENTRY_COLUMN("depth", NULL, ID, number, 0),
         YP_ENTRY_COLUMN("path", NULL, TEXT, path, 0),
         YP_ENTRY_COLUMN("line", NULL, ID, line, YP_COLUMN_ASCENDING),
-        YP_ENTRY_COLUMN(NULL, title, TEXT, label, YP_COLUMN_NAME | YP_COLUMN_INDENTED),
+        YP_ENTRY_COLUMN(NULL, title, TEXT, label, YP_COLUMN_NAME | YP_COLUMN_NESTED),
         YP_ENTRY_COLUMN(NULL, site_title, TEXT, remark, YP_COLUMN_REMARK),
     };
     struct yp_table table = {.row_size = sizeof(struct yp_entry)};
@@ -102,5 +125,6 @@ yp_view_tree(struct yp_profile *profile, const char *title, const char *site_tit
     if (text && omitted)
         fprintf(yp_view_out(), "\n# Lighter nodes left out: %s%s\n",
                 yp_human_count((int64_t)omitted).text, fit ? "; --limit 0 shows all" : "");
+    if (omitted) yp_view_suggest_filters(table.rows, table.row_count);
     free(table.rows);
 }

@@ -3,11 +3,13 @@
 #define YP_CLI_FRAMES_H
 
 #include "cli/view.h"
+#include "output/columns.h"
 
 #define YP_WITH_STACKS (YP_IN(TRACE) | YP_IN(CALLS) | YP_IN(SAMPLE) | YP_IN(GC))
 #define YP_WITH_POSITIONS (YP_IN(TRACE) | YP_IN(COUNT) | YP_IN(SAMPLE) | YP_IN(GC))
 
-/* Opens the run of a command whose operands are METHOD [FILE...], and finds the methods. */
+/* Opens the run of a command whose operands are METHOD [FILE...], and finds the methods,
+ * which no pattern then hides. */
 struct yp_run *yp_view_open_method(int count, char **operands, bool with_blocks, bool **chosen);
 
 /* Text has no column for a trace's instructions, and is quicker for not counting them. */
@@ -15,6 +17,9 @@ bool yp_view_shows_instructions(void);
 
 /* Writes the header, with what the view adds up to. */
 void yp_view_totals(const struct yp_info *info, const struct yp_figures *totals);
+
+/* Ends a text table with a hint, if its rows are mostly in gems. */
+void yp_view_suggest_filters(const struct yp_entry *entries, size_t count);
 
 /* Writes a tree, trimmed by --min-percent and --limit, with siblings in the order of --sort. */
 void yp_view_tree(struct yp_profile *profile, const char *title, const char *site_title);

@@ -21,7 +21,6 @@ write_report(const struct yp_info *info, const struct yp_figures *totals, struct
     yp_view.sort = NULL;
     yp_view_totals(info, totals);
     yp_view_table(&table);
-    free(table.rows);
 }
 
 static void
@@ -43,9 +42,11 @@ report_opcodes(struct yp_run *run, bool pairs)
         sum.running_ns += (int64_t)opcodes.rows[i].total_ns;
         if (!pairs) *counted = (int64_t)((uint64_t)*counted + opcodes.rows[i].count);
     }
-    write_report(
-        info, &sum,
-        yp_table_of_opcodes(&opcodes, info->overall.mode, pairs, yp_view.min_percent, &arena));
+
+    struct yp_table table =
+        yp_table_of_opcodes(&opcodes, info->overall.mode, pairs, yp_view.min_percent, &arena);
+    write_report(info, &sum, table);
+    free(table.rows);
     free(opcodes.rows);
     yp_arena_free(&arena);
 }
@@ -63,9 +64,11 @@ report_flat(struct yp_run *run, enum yp_grouping by)
 
     struct yp_profile *profile = yp_view_profile(run);
     struct yp_flat flat = yp_flat_table(profile, by);
+    struct yp_table table = yp_table_of_flat(profile, &flat, by, yp_view.min_percent);
 
-    write_report(profile->info, &profile->root->total,
-                 yp_table_of_flat(profile, &flat, by, yp_view.min_percent));
+    write_report(profile->info, &profile->root->total, table);
+    yp_view_suggest_filters(table.rows, table.row_count);
+    free(table.rows);
     yp_flat_free(&flat);
     yp_profile_free(profile);
 }

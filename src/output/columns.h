@@ -8,6 +8,7 @@
 struct yp_entry {
     const char *name, *path;
     const char *label, *remark; /* the last two columns of text */
+    const char *method;         /* the one that a line is in */
     const char *detail;         /* one more text for CSV and JSON */
     int64_t line, count;
     int64_t number; /* one more number: a depth, a position or a pid */

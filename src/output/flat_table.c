@@ -1,5 +1,6 @@
 #include "output/flat_table.h"
 
+#include "analysis/label.h"
 #include "output/columns.h"
 
 static const struct {
@@ -18,11 +19,15 @@ entry_for(const struct yp_row *row, enum yp_grouping by, struct yp_arena *arena)
 {
     struct yp_entry entry = yp_row_entry(row);
 
-    if (by == YP_BY_METHOD) entry.remark = yp_location(arena, row->path, row->line);
+    if (by == YP_BY_METHOD && row->method) {
+        entry.label = yp_label(arena, row->method);
+        entry.remark = yp_location(arena, row->path, row->line);
+    }
     if (by == YP_BY_FILE) entry.label = yp_file_label(arena, row->name);
     if (by == YP_BY_LINE || by == YP_BY_ALLOC) {
         entry.label = row->method ? yp_location(arena, row->path, row->line) : YP_OUTSIDE;
-        entry.remark = row->method ? row->method->name : "";
+        entry.method = row->method ? row->method->name : "";
+        entry.remark = row->method ? yp_label(arena, row->method) : "";
     }
     entry.detail = row->class_name;
     if (row->thread) entry.number = row->thread->process->pid;
@@ -53,7 +58,8 @@ add_place_columns(struct yp_table *table, enum yp_grouping by)
     bool placed = lines || by == YP_BY_METHOD;
     const struct yp_column columns[] = {
         YP_ENTRY_COLUMN(NULL, titles[by].title, TEXT, label, YP_COLUMN_NAME),
-        YP_ENTRY_COLUMN(lines ? "method" : NULL, titles[by].remark_title, TEXT, remark,
+        YP_ENTRY_COLUMN(lines ? "method" : NULL, NULL, TEXT, method, 0),
+        YP_ENTRY_COLUMN(NULL, titles[by].remark_title, TEXT, remark,
                         YP_COLUMN_REMARK | (lines ? YP_COLUMN_OPTIONAL : 0)),
         YP_ENTRY_COLUMN(placed ? "path" : NULL, NULL, TEXT, path, 0),
         YP_ENTRY_COLUMN(placed ? "line" : NULL, NULL, ID, line, YP_COLUMN_ASCENDING),

@@ -1,6 +1,7 @@
 #include "output/summary.h"
 
 #include "output/escape.h"
+#include "output/table.h"
 #include "output/units.h"
 
 #include <stdarg.h>
@@ -12,6 +13,15 @@ struct page {
     const char *prefix;
 };
 
+/* Where to break a line that is wider than `room`: at the last comma or colon that fits. */
+static size_t
+first_part(const char *text, size_t room)
+{
+    for (size_t end = strlen(text) > room ? room : 0; end > 1; end--)
+        if (text[end] == ' ' && strchr(",:", text[end - 1])) return end;
+    return strlen(text);
+}
+
 __attribute__((format(printf, 2, 3))) static void
 line(const struct page *page, const char *format, ...)
 {
@@ -21,9 +31,18 @@ line(const struct page *page, const char *format, ...)
     va_start(arguments, format);
     if (vasprintf(&text, format, arguments) < 0) yp_out_of_memory();
     va_end(arguments);
-    fputs(page->prefix, page->out);
-    yp_put_printable(page->out, text);
-    fputc('\n', page->out);
+
+    char *printable = yp_printable(text);
+    size_t width = yp_table_style(page->out, YP_TABLE_TEXT).width;
+    const char *indent = "";
+    for (const char *rest = printable; *rest; indent = "  ") {
+        size_t margin = strlen(page->prefix) + strlen(indent);
+        size_t length = first_part(rest, width > margin ? width - margin : SIZE_MAX);
+
+        fprintf(page->out, "%s%s%.*s\n", page->prefix, indent, (int)length, rest);
+        rest += length + (rest[length] == ' ');
+    }
+    free(printable);
     free(text);
 }
 
@@ -139,17 +158,16 @@ yp_summary_totals(FILE *out, const char *prefix, const struct yp_figures *totals
         {totals->instructions, false, "instructions"}, {totals->samples, false, "samples"},
         {totals->allocations, false, "objects"},
     };
-    const char *separator = "";
+    char text[YP_LENGTH(parts) * (sizeof(struct yp_human) + 32)];
+    char *end = text;
 
-    fprintf(out, "%sIn all: ", prefix);
     for (size_t i = 0; i < YP_LENGTH(parts); i++) {
         int64_t value = parts[i].value;
 
         if (!value) continue;
-        fprintf(out, "%s%s %s", separator,
-                (parts[i].time ? yp_human_time((double)value) : yp_human_count(value)).text,
-                parts[i].what);
-        separator = ", ";
+        end += sprintf(end, "%s%s %s", end > text ? ", " : "",
+                       (parts[i].time ? yp_human_time((double)value) : yp_human_count(value)).text,
+                       parts[i].what);
     }
-    fputs(*separator ? "\n" : "nothing\n", out);
+    line(&(struct page){out, prefix}, "In all: %s", end > text ? text : "nothing");
 }

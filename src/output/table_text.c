@@ -178,10 +178,21 @@ fit(struct layout *layout, size_t width)
         layout->slots[i].width = capped_width(&layout->slots[i], name_width);
 }
 
+/* Of what a tree puts before a name, such as "[+6] │ └ ". */
+static size_t
+guides_width(const char *text)
+{
+    size_t level = *text == '[' ? strspn(text, "[+0123456789]") : 0;
+
+    return yp_text_width(text) - yp_text_width(text + level + strspn(text + level, " │├└"));
+}
+
 static void
 shorten(char *text, const struct slot *slot)
 {
-    if (slot->column->flags & YP_COLUMN_INDENTED)
+    if (slot->column->flags & YP_COLUMN_NESTED)
+        yp_elide(text, slot->width, guides_width(text));
+    else if (slot->column->flags & YP_COLUMN_INDENTED)
         yp_elide(text, slot->width, slot->width);
     else if (slot->column->flags & YP_COLUMN_DIM)
         yp_elide(text, slot->width, 0);

@@ -1,5 +1,7 @@
 #include "output/tree_rows.h"
 
+#include "analysis/label.h"
+
 #include <string.h>
 #include <sys/param.h>
 
@@ -78,6 +80,7 @@ yp_tree_label(struct yp_entry *entries, size_t count, const struct yp_table_styl
 
     levels = MIN(MAX(levels, FEWEST_LEVELS), MOST_LEVELS);
     for (struct yp_entry *entry = entries; entry < entries + count; entry++) {
+        const struct yp_method *method = entry->node ? entry->node->method : NULL;
         size_t above = (size_t)entry->number - 1;
         size_t level = above % levels;
         char skipped[32] = "";
@@ -85,7 +88,8 @@ yp_tree_label(struct yp_entry *entries, size_t count, const struct yp_table_styl
         continues[level] = entry->node && entry->node->sibling;
         draw_guides(guides, continues, level, style->unicode);
         if (above >= levels) snprintf(skipped, sizeof skipped, "[+%zu] ", above - level);
-        entry->label = yp_arena_sprintf(arena, "%s%s%s", skipped, guides, entry->name);
+        entry->label = yp_arena_sprintf(arena, "%s%s%s", skipped, guides,
+                                        method ? yp_label(arena, method) : entry->name);
         entry->remark = yp_location(arena, entry->path, entry->line);
     }
 }

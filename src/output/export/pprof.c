@@ -1,6 +1,7 @@
 /* pprof's gzipped protocol buffer. Messages that follow each other read as one, so each string,
  * function, location and sample is written as it comes, as a Profile that holds nothing else. */
 #include "analysis/index.h"
+#include "analysis/label.h"
 #include "output/escape.h"
 #include "output/export/export.h"
 #include "output/export/pprof.pb-c.h"
@@ -62,7 +63,7 @@ function_id(struct writer *writer, const struct yp_method *method)
     function.id = method->index + 1;
     if (!writer->has_function[method->index]) {
         writer->has_function[method->index] = true;
-        function.name = write_string(writer, method->name);
+        function.name = write_string(writer, yp_label(&writer->stacks->profile->arena, method));
         function.filename = write_string(writer, method->path);
         function.start_line = method->line;
         WRITE_ONE(writer, function, &function);

@@ -1,5 +1,6 @@
 /* speedscope's own format. The tree is an evented profile, which unlike a sampled one does not
  * repeat each node's callers; its axis is the running sum of the measure. */
+#include "analysis/label.h"
 #include "output/escape.h"
 #include "output/export/export.h"
 
@@ -46,13 +47,13 @@ write_events(FILE *out, const struct yp_stacks *stacks, struct frames *frames)
 }
 
 static void
-write_frames(FILE *out, const struct frames *frames)
+write_frames(FILE *out, const struct frames *frames, struct yp_arena *arena)
 {
     for (size_t i = 0; i < frames->count; i++) {
         const struct yp_method *method = frames->methods[i];
 
         fprintf(out, "%s\n{\"name\":", i ? "," : "");
-        yp_put_json(out, method->name);
+        yp_put_json(out, yp_label(arena, method));
         if (*method->path) {
             fputs(",\"file\":", out);
             yp_put_json(out, method->path);
@@ -79,7 +80,7 @@ write_speedscope(FILE *out, const struct yp_stacks *stacks)
             yp_measure_of(stacks->measure, &stacks->profile->root->total));
     write_events(out, stacks, &frames);
     fputs("]}],\n\"shared\":{\"frames\":[", out);
-    write_frames(out, &frames);
+    write_frames(out, &frames, &stacks->profile->arena);
     fputs("]}}\n", out);
     free(frames.methods);
     free(frames.numbers);
