@@ -80,9 +80,8 @@ any_matches(const struct yp_patterns *patterns, const struct yp_method *method)
     return false;
 }
 
-/* Array#each and its kin are written in Ruby in some versions, and in C in others. */
-static bool
-is_built_in(const struct yp_method *method)
+bool
+yp_is_built_in(const struct yp_method *method)
 {
     return strncmp(method->path, "<internal:", strlen("<internal:")) == 0;
 }
@@ -93,5 +92,5 @@ yp_filter_method(const struct yp_filter *filter, const struct yp_method *method)
     if (filter->kept && filter->kept[method->index]) return YP_SHOWN;
     if (any_matches(&filter->exclude, method)) return YP_HIDDEN;
     if (filter->include.count) return any_matches(&filter->include, method) ? YP_SHOWN : YP_HIDDEN;
-    return method->code && !is_built_in(method) ? YP_SHOWN : YP_LIKE_CALLER;
+    return method->code && !yp_is_built_in(method) ? YP_SHOWN : YP_LIKE_CALLER;
 }

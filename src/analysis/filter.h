@@ -25,6 +25,9 @@ enum yp_visibility {
 
 enum yp_visibility yp_filter_method(const struct yp_filter *filter, const struct yp_method *method);
 
+/* Whether it is one of Ruby's own, such as Array#each, that this version has in Ruby, not in C. */
+bool yp_is_built_in(const struct yp_method *method);
+
 /* A block's name without its "block in "; any other name as it is. */
 const char *yp_enclosing_name(const struct yp_method *method);
 

@@ -3,11 +3,30 @@
 #include <stdlib.h>
 #include <string.h>
 
+struct reading {
+    const struct yp_filter *filter;
+    struct yp_opcode_times **times; /* the head is the opcode whose bars are coming */
+};
+
 /* A C function's time is its calling instruction's in any case. */
 static bool
-is_shown(void *filter, const struct yp_method *method)
+is_shown(void *user, const struct yp_method *method)
 {
-    return yp_filter_method(filter, method) != YP_HIDDEN;
+    return yp_filter_method(((struct reading *)user)->filter, method) != YP_HIDDEN;
+}
+
+static void
+add_bucket(void *user, const char *name, const struct yp_time_bucket *bucket)
+{
+    struct yp_opcode_times **head = ((struct reading *)user)->times;
+
+    if (!*head || (*head)->name != name) {
+        struct yp_opcode_times *times = yp_alloc(1, sizeof *times);
+
+        *times = (struct yp_opcode_times){.name = name, .next = *head};
+        *head = times;
+    }
+    yp_histogram_add(&(*head)->histogram, bucket->low_ns, bucket->count);
 }
 
 static int
@@ -43,13 +62,15 @@ settle(struct yp_instruction_table *table)
 
 bool
 yp_opcode_table(struct yp_run *run, const struct yp_profile_query *query, bool pairs,
-                struct yp_instruction_table *table, struct yp_error *error)
+                struct yp_instruction_table *table, struct yp_opcode_times **times,
+                struct yp_error *error)
 {
-    struct yp_filter filter = query->filter;
+    struct reading reading = {&query->filter, times};
     const struct yp_instruction_query instructions = {
         .selection = &query->selection,
-        .take = filter.include.count || filter.exclude.count ? is_shown : NULL,
-        .user = &filter,
+        .take = query->filter.include.count || query->filter.exclude.count ? is_shown : NULL,
+        .bucket = times ? add_bucket : NULL,
+        .user = &reading,
         .pairs = pairs,
     };
 

@@ -44,7 +44,7 @@ take(void *user, const struct yp_method *method)
 {
     const struct worker *worker = user;
 
-    return method->code && strstr(method->path, "<internal:") != method->path &&
+    return method->code && !yp_is_built_in(method) &&
            yp_filter_method(worker->filter, method) != YP_HIDDEN;
 }
 
@@ -80,7 +80,7 @@ rank(struct tally *tallies, size_t *count)
         const struct site *site = &tally->site;
 
         list[(*count)++] = (struct yp_trigger){
-            site->method ? site->method->name : YP_OUTSIDE,
+            site->method,
             site->method ? site->method->path : "",
             site->line,
             llround(tally->ns),

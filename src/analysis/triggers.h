@@ -6,7 +6,8 @@
 
 /* C functions and Ruby's own <internal:...> methods count towards the line that called them. */
 struct yp_trigger {
-    const char *method, *path;
+    const struct yp_method *method; /* NULL outside the program's frames */
+    const char *path;
     int64_t line; /* the line itself, or where the method begins */
     int64_t gc_ns;
 };

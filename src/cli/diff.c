@@ -35,7 +35,8 @@ add_instructions(struct yp_changes *changes, enum yp_side side, struct yp_run *r
     if (measure != YP_MEASURE_RUNNING && measure != YP_MEASURE_INSTRUCTIONS)
         yp_fail_usage("--by insn compares running or instructions, not %s",
                       yp_measures[measure].name);
-    if (!yp_opcode_table(run, &yp_view.query, false, &table, &error)) yp_fail("%s", error.message);
+    if (!yp_opcode_table(run, &yp_view.query, false, &table, NULL, &error))
+        yp_fail("%s", error.message);
     for (size_t i = 0; i < table.count; i++) {
         const struct yp_instruction_row *row = &table.rows[i];
         int64_t count = (int64_t)row->count;

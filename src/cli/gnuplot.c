@@ -10,40 +10,22 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static bool
-take_shown(void *user, const struct yp_method *method)
-{
-    (void)user;
-    return yp_filter_method(&yp_view.query.filter, method) != YP_HIDDEN;
-}
-
+/* Keeps the times of the wanted instruction, or else of the heaviest, and frees the list. */
 static void
-add_bucket(void *user, const char *name, const struct yp_time_bucket *bucket)
+choose_distribution(struct yp_graph_data *data, struct yp_opcode_times *times, const char *wanted)
 {
-    struct yp_graph_data *data = user;
+    const char *name = wanted || !data->instructions.count ? wanted : data->instructions.rows->name;
 
-    if (strcmp(name, data->instruction) == 0)
-        yp_histogram_add(&data->times, bucket->low_ns, bucket->count);
-}
-
-static void
-read_distribution(struct yp_graph_data *data, struct yp_run *run, const char *wanted)
-{
-    const struct yp_instruction_query query = {&yp_view.query.selection, take_shown, add_bucket,
-                                               data, false};
-    struct yp_instruction_table again;
-    struct yp_error error;
-
-    for (size_t i = 0; i < data->instructions.count && !data->instruction; i++) {
-        const char *name = data->instructions.rows[i].name;
-
-        if (!wanted || strcmp(name, wanted) == 0) data->instruction = name;
+    for (struct yp_opcode_times *next; times; times = next) {
+        if (name && strcmp(times->name, name) == 0) {
+            data->instruction = times->name;
+            data->times = times->histogram;
+        }
+        next = times->next;
+        free(times);
     }
-    if (!data->instruction && wanted)
+    if (wanted && !data->instruction)
         yp_fail("no instruction named %s ran; `yarv-prof report` lists those that did", wanted);
-    if (!data->instruction) return;
-    if (!yp_instruction_table(run, &query, &again, &error)) yp_fail("%s", error.message);
-    free(again.rows);
 }
 
 static void
@@ -66,14 +48,15 @@ yp_drawing_read(struct yp_drawing *drawing, struct yp_run *run, const char *inst
 {
     enum yp_mode mode = yp_run_info(run)->overall.mode;
     struct yp_graph_data *data = &drawing->data;
+    struct yp_opcode_times *times = NULL;
     struct yp_error error;
 
     *drawing = (struct yp_drawing){0};
     if (instruction) yp_view_require(run, YP_IN(TRACE), "an instruction's distribution");
     if (mode != YP_MODE_CALLS && mode != YP_MODE_GC &&
-        !yp_opcode_table(run, &yp_view.query, false, &data->instructions, &error))
+        !yp_opcode_table(run, &yp_view.query, false, &data->instructions, &times, &error))
         yp_fail("%s", error.message);
-    if (mode == YP_MODE_TRACE) read_distribution(data, run, instruction);
+    choose_distribution(data, times, instruction);
     if (mode != YP_MODE_COUNT) read_collections(drawing, run);
     yp_view.query.by_name = true;
     data->profile = drawing->profile = yp_view_profile(run);

@@ -73,7 +73,7 @@ load_recording(void)
         if (!yp_series(run, selection, write_execution, run, &error)) yp_fail("%s", error.message);
     } else {
         struct yp_instruction_table table;
-        if (!yp_opcode_table(run, &yp_view.query, false, &table, &error))
+        if (!yp_opcode_table(run, &yp_view.query, false, &table, NULL, &error))
             yp_fail("%s", error.message);
         yp_gem_write_table(&given.style, &table);
         free(table.rows);

@@ -33,7 +33,7 @@ report_opcodes(struct yp_run *run, bool pairs)
 
     if (yp_view.query.filter.depth)
         yp_fail_usage("--depth applies to frames, not instructions; add --by method");
-    if (!yp_opcode_table(run, &yp_view.query, pairs, &opcodes, &error))
+    if (!yp_opcode_table(run, &yp_view.query, pairs, &opcodes, NULL, &error))
         yp_fail("%s", error.message);
 
     struct yp_figures sum = {.running_ns = (int64_t)opcodes.outside_ns};

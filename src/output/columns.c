@@ -104,13 +104,17 @@ void
 yp_add_entry_columns(struct yp_table *table, const struct yp_profile *profile,
                      enum yp_emphasis emphasis, const char *count_title)
 {
+    const struct yp_figures *run = &profile->root->total;
+    int64_t trifle_ns = run->running_ns / 1000; /* not worth the width of a column */
     size_t side = emphasis == YP_SELF_FIRST ? AT(self) : AT(total);
     const struct yp_column minor[] = {
-        {NULL, "Waiting", YP_COLUMN_TIME, side + FIGURE(waiting_ns), MINOR, 0},
+        {NULL, run->waiting_ns > trifle_ns ? "Waiting" : NULL, YP_COLUMN_TIME,
+         side + FIGURE(waiting_ns), MINOR, 0},
         {NULL, "Objects", YP_COLUMN_COUNT, side + FIGURE(allocations), MINOR, 0},
         {NULL, profile->mode == YP_MODE_GC ? NULL : "GC", YP_COLUMN_TIME, side + FIGURE(gc_ns),
          MINOR, 0},
-        {NULL, "GVL", YP_COLUMN_TIME, side + FIGURE(gvl_ns), MINOR, 0},
+        {NULL, run->gvl_ns > trifle_ns ? "GVL" : NULL, YP_COLUMN_TIME, side + FIGURE(gvl_ns), MINOR,
+         0},
     };
 
     add_data_columns(table, profile);

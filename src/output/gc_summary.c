@@ -1,9 +1,11 @@
 #include "output/gc_summary.h"
 
 #include "analysis/memory.h"
+#include "output/table.h"
 #include "output/units.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #define LABEL "%-13s"
@@ -30,12 +32,18 @@ write_parts(FILE *out, const char *label, struct part *parts, size_t count, bool
 {
     qsort(parts, count, sizeof *parts, largest_first);
     if (parts[0].value == 0) return;
-    fprintf(out, LABEL, label);
+
+    size_t width = yp_table_style(out, YP_TABLE_TEXT).width;
+    int column = fprintf(out, LABEL, label);
     for (size_t i = 0; i < count && parts[i].value > 0; i++) {
         struct yp_human value =
             times ? yp_human_time((double)parts[i].value) : yp_human_count((int64_t)parts[i].value);
+        size_t end = (size_t)column + strlen(parts[i].name) + strlen(value.text) + strlen(",  ,");
 
-        fprintf(out, "%s%s %s", i > 0 ? ", " : "", parts[i].name, value.text);
+        if (i > 0)
+            column = width && end > width ? fprintf(out, ",\n" LABEL, "") - 2
+                                          : column + fprintf(out, ", ");
+        column += fprintf(out, "%s %s", parts[i].name, value.text);
     }
     fputc('\n', out);
 }
@@ -103,7 +111,7 @@ write_share(FILE *out, double gc_ns, double span_ns, double running_ns)
     fprintf(out, LABEL "%s, %s of the run's wall time", "GC time", yp_human_time(gc_ns).text,
             yp_human_percent(100 * gc_ns / span_ns).text);
     if (running_ns > 0)
-        fprintf(out, "; %s without the probes and waiting",
+        fprintf(out, "\n" LABEL "%s without the probes and waiting", "",
                 yp_human_percent(100 * gc_ns / (gc_ns + running_ns)).text);
     fputc('\n', out);
 }

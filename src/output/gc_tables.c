@@ -1,5 +1,6 @@
 #include "output/gc_tables.h"
 
+#include "analysis/label.h"
 #include "output/columns.h"
 
 #include <inttypes.h>
@@ -130,12 +131,13 @@ yp_trigger_table(const struct yp_triggers *triggers, bool lines, struct yp_arena
 
     for (size_t i = 0; i < count; i++) {
         const struct yp_trigger *trigger = lines ? &triggers->lines[i] : &triggers->methods[i];
+        const char *name = trigger->method ? yp_label(arena, trigger->method) : YP_OUTSIDE;
         const char *place = yp_location(arena, trigger->path, trigger->line);
         bool place_first = lines && *place;
 
         rows[i] = (struct yp_entry){
-            .label = place_first ? place : trigger->method,
-            .remark = place_first ? trigger->method : place,
+            .label = place_first ? place : name,
+            .remark = place_first ? name : place,
             .path = trigger->path,
             .line = trigger->line,
             .total_ns = trigger->gc_ns,

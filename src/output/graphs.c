@@ -1,5 +1,6 @@
 #include "output/graphs.h"
 
+#include "analysis/label.h"
 #include "analysis/utilisation.h"
 #include "output/escape.h"
 #include "output/gc_tables.h"
@@ -16,6 +17,7 @@ enum {
     FREQUENCY_STEPS = 50,
     UTILISATION_STEPS = 120,
     FLAME_DEPTH = 60,
+    PASSED_PERCENT = 95,
     FLAME_STEPS = 2000,
     NAME_WIDTH = 150,
 };
@@ -116,38 +118,85 @@ write_flame_root(FILE *out, const struct yp_profile *profile, int64_t whole)
             profile->mode == YP_MODE_GC ? " of GC" : "");
 }
 
+static double
+flame_percent(const struct yp_profile *profile, const struct yp_node *node)
+{
+    return 100 * (double)yp_weight(profile, &node->total) /
+           (double)yp_weight(profile, &profile->root->total);
+}
+
+static bool
+is_drawn(const struct yp_profile *profile, const struct yp_node *node)
+{
+    return flame_percent(profile, node) * FLAME_STEPS >= 100;
+}
+
+static bool
+is_too_deep(const struct yp_profile *profile)
+{
+    for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);)
+        if (walk.node->depth > FLAME_DEPTH && is_drawn(profile, walk.node)) return true;
+    return false;
+}
+
+/* The child that has nearly all of the node's time, or NULL. */
+static const struct yp_node *
+heir_of(const struct yp_profile *profile, const struct yp_node *node)
+{
+    const struct yp_node *child = node->child;
+
+    while (child &&
+           100 * flame_percent(profile, child) < PASSED_PERCENT * flame_percent(profile, node))
+        child = child->sibling;
+    return child;
+}
+
+/* What a frame on the walk's stack leaves for those that it calls. */
+struct flame_level {
+    const struct yp_node *heir;
+    double next; /* where the next of them begins */
+    uint32_t row;
+    bool passing; /* it is inside a chain of heirs, which shares one row */
+};
+
+/* A framework's stack can be a hundred deep before it branches, so a deep graph shortens chains. */
 static void
 write_flame(FILE *out, const struct yp_graph_data *data)
 {
     const struct yp_profile *profile = data->profile;
-    int64_t whole = yp_weight(profile, &profile->root->total);
-    double next[FLAME_DEPTH + 2] = {0}; /* where the next frame at each depth begins */
+    struct flame_level *levels = yp_alloc(profile->node_count, sizeof *levels);
+    struct yp_arena arena = {0};
+    bool shortened = is_too_deep(profile);
 
-    write_flame_root(out, profile, whole);
+    write_flame_root(out, profile, yp_weight(profile, &profile->root->total));
     for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);) {
         const struct yp_node *node = walk.node;
-        double percent = 100 * (double)yp_weight(profile, &node->total) / (double)whole;
 
         if (walk.leaving || !node->method) continue;
-        if (percent * FLAME_STEPS < 100) {
-            walk.leaving = true;
-            continue;
-        }
+        walk.leaving = !is_drawn(profile, node);
+        if (walk.leaving) continue;
 
-        double from = next[node->depth];
+        struct flame_level *level = &levels[node->depth], *below = level - 1;
+        *level = (struct flame_level){shortened ? heir_of(profile, node) : NULL, below->next,
+                                      below->row};
+        below->next += flame_percent(profile, node);
+        level->passing =
+            level->heir && below->heir == node && (below->passing || heir_of(profile, level->heir));
+        if (level->passing && below->passing) continue;
+
         /* The top row stands for all that is above it. */
-        bool cut = node->depth == FLAME_DEPTH && node->child;
+        walk.leaving = ++level->row == FLAME_DEPTH && node->child;
 
-        next[node->depth] += percent;
-        next[node->depth + 1] = from;
-        fprintf(out, "%.3f %.3f %" PRIu32 " %d ", from, from + percent, node->depth,
-                cut                  ? 0
-                : node->method->code ? 1
-                                     : 2);
-        put_name(out, cut ? "(deeper frames)" : node->name);
+        const char *omitted = walk.leaving     ? "(deeper frames)"
+                              : level->passing ? "(a chain of calls)"
+                                               : NULL;
+        fprintf(out, "%.3f %.3f %" PRIu32 " %d ", level->next, below->next, level->row,
+                omitted ? 0 : 1 + !node->method->code);
+        put_name(out, omitted ? omitted : yp_label(&arena, node->method));
         fputc('\n', out);
-        walk.leaving = cut;
     }
+    yp_arena_free(&arena);
+    free(levels);
 }
 
 static void

@@ -1,5 +1,6 @@
 #include "output/page.h"
 
+#include "analysis/label.h"
 #include "output/columns.h"
 #include "output/escape.h"
 #include "output/gc_summary.h"
@@ -59,7 +60,7 @@ put_lines(FILE *out, const char *key, const struct yp_page *page,
 
 /* Lists the methods that are in the tree, after one for the root, and numbers them. */
 static void
-put_methods(FILE *out, const struct yp_profile *profile, size_t *numbers)
+put_methods(FILE *out, struct yp_profile *profile, size_t *numbers)
 {
     size_t count = 0;
 
@@ -70,7 +71,7 @@ put_methods(FILE *out, const struct yp_profile *profile, size_t *numbers)
         if (!method || numbers[method->index]) continue;
         numbers[method->index] = ++count;
         fputs(",\n[", out);
-        yp_put_json(out, method->name);
+        yp_put_json(out, yp_label(&profile->arena, method));
         fputc(',', out);
         yp_put_json(out, method->path);
         fputc(',', out);
@@ -81,7 +82,7 @@ put_methods(FILE *out, const struct yp_profile *profile, size_t *numbers)
 }
 
 static void
-put_tree(FILE *out, const struct yp_profile *profile)
+put_tree(FILE *out, struct yp_profile *profile)
 {
     size_t *numbers = yp_alloc(profile->info->method_count, sizeof *numbers);
 
@@ -142,7 +143,8 @@ put_data(FILE *out, struct yp_page *page)
 {
     fputs("{\"program\":", out);
     yp_put_json(out, page->profile->info->overall.program);
-    fputs(",\n", out);
+    fprintf(out, ",\n\"threads\":%zu,\n",
+            page->query->selection.thread ? 1 : page->profile->info->thread_count);
     put_lines(out, "header", page, write_header);
     put_lines(out, "gc", page, write_gc);
     yp_page_write_tables(out, page);

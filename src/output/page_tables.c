@@ -204,6 +204,13 @@ put_file(struct list *list, struct yp_page *page, const char *path, const struct
     free(own);
 }
 
+static bool
+is_own(const struct yp_row *file)
+{
+    return *file->path && *file->path != '<' && !strstr(file->path, "/gems/") &&
+           !strstr(file->path, "/lib/ruby/");
+}
+
 /* A `calls` recording knows no lines, so each method's figures stand on its first. */
 static void
 put_files(FILE *out, struct yp_page *page)
@@ -213,12 +220,24 @@ put_files(FILE *out, struct yp_page *page)
     struct yp_flat flat = yp_flat_table(page->profile, by);
     struct yp_table table = yp_table_of_flat(page->profile, &flat, by, 0);
     struct list list = {.out = out};
+    size_t shown = 0, own = 0;
 
-    for (size_t i = 0; i < MIN(files.count, MAX_FILES); i++)
+    for (size_t i = 0; i < files.count; i++) own += is_own(&files.rows[i]);
+    /* Gems can outweigh every file of an application, so those have half of the room. */
+    own = MIN(own, MAX_FILES / 2);
+    for (size_t i = 0; i < files.count && shown < MAX_FILES; i++) {
+        if (own && is_own(&files.rows[i]))
+            own--;
+        else if (shown + own == MAX_FILES)
+            continue;
         put_file(&list, page, files.rows[i].path, &flat, table);
+        shown++;
+    }
     if (files.count > MAX_FILES)
         *YP_APPEND(page->notes, page->note_count) =
-            yp_sprintf("Source is shown for the %d heaviest of %zu files.", MAX_FILES, files.count);
+            yp_sprintf("Source is shown for the %d heaviest of %zu files, with the program's own "
+                       "before those of gems.",
+                       MAX_FILES, files.count);
     free(table.rows);
     yp_flat_free(&flat);
     yp_flat_free(&files);

@@ -35,6 +35,16 @@ class DiffTest < IntegrationTest
     assert_equal sizes.sort.reverse, sizes
   end
 
+  def test_a_rails_template_is_matched_although_its_method_is_renamed
+    template = lambda do |name, calls|
+      "eval('def #{name} = 1', nil, 'views/orders/index.erb'); #{calls}.times { #{name} }"
+    end
+    record_pair(template["_index_erb__4384133210083580350_3160", 2],
+                template["_index_erb___1262692269490508186_3096", 5], mode: :count)
+
+    assert_match(%r{2 -> 5 +orders/index.erb$}, tool!("diff", "before.dat", "after.dat"))
+  end
+
   def test_times_are_those_of_the_reports
     record_pair(program(10_000), program(30_000))
     expected = FILES.map { row(tool_csv("report", "--by", "method", _1), "Object#work")["self_ns"] }

@@ -222,6 +222,14 @@ class ExportTest < IntegrationTest
     end
   end
 
+  def test_a_bad_selection_leaves_the_output_alone
+    record("1")
+    write("trace.json", "earlier")
+
+    assert_equal 1, tool("export", "-f", "chrome", "--mark", "none", "-o", "trace.json").code
+    assert_equal "earlier", read("trace.json")
+  end
+
   def test_mistakes_are_explained
     record("1", mode: :count)
     { [] => [2, /needs --format folded\|speedscope\|callgrind\|pprof\|chrome/],

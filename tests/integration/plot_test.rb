@@ -104,11 +104,11 @@ class PlotTest < IntegrationTest
     assert_empty Dir.glob("**/made", base: dir)
   end
 
-  def test_a_deep_stack_is_cut_off
-    record("def down(n) = n.zero? ? sleep(0.05) : down(n - 1)\ndown(5000)", mode: :calls)
+  def test_a_long_chain_of_calls_shares_a_row
+    record("def down(n) = n.zero? ? sleep(0.2) : down(n - 1)\ndown(5000)", mode: :calls)
     plot
 
-    assert_includes texts("flame"), "(deeper frames)"
+    assert_empty ["(a chain of calls)", "Kernel#sleep"] - texts("flame")
   end
 
   def test_scripts_run_by_hand

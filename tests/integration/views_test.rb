@@ -86,6 +86,18 @@ class ViewsTest < IntegrationTest
     assert_views_agree "--depth", 2
   end
 
+  test_each_series "a library's method is traced to the lines of the program that reach it" do
+    write("gems/db.rb", "def query = 1\ndef fetch = 3.times { query }\n")
+    record("require './gems/db'\ndef page = fetch\n2.times { page }")
+    callers = tool_csv("callers", "--exclude", "gems", "query")
+    assert_equal %w[Object#query Object#page], names(callers).first(2)
+    assert_equal 6, callers[1]["count"].to_i
+    assert_equal 2, row(report("method", "--exclude", "gems"), "Object#page")["count"]
+    assert_equal 1, row(report("method", "--exclude", "gems"), "Integer#times")["count"]
+    assert_includes tool!("tree"), "<top (required)> gems/db.rb"
+    assert_includes tool!("annotate", "db.rb"), "def fetch = 3.times"
+  end
+
   test_each_series "threads, marks, times and processes narrow a view" do
     record(<<~RUBY)
       def step = nil

@@ -99,5 +99,8 @@ const metrics = [
   { key: "allocations", title: "Allocations", type: "count", shown: root.allocations > 0 },
 ].filter((metric) => metric.shown);
 
+// A thread that only sleeps, as in every Rails application, would otherwise come first.
+if (waited && root.running > 0 && data.threads > 1) metrics.unshift(...metrics.splice(1, 1));
+
 const selfOf = (node, key) => node.children.reduce((rest, child) => rest - child[key], node[key]);
 const heaviestFirst = (list, key) => [...list].sort((a, b) => b[key] - a[key]);
