@@ -1,48 +1,54 @@
 #include "analysis/call_graph.h"
 
-static struct yp_call *
-find_call(struct yp_index *calls, struct yp_function *caller, const struct yp_node *node,
-          struct yp_arena *arena)
+struct graph {
+    const struct yp_stacks *stacks;
+    struct yp_function *functions;
+    struct yp_index calls;
+};
+
+static void
+add_call(struct graph *graph, const struct yp_method *above, const struct yp_node *node,
+         bool outermost)
 {
-    const struct yp_instruction *site = caller->method && caller->method->code ? node->site : NULL;
+    struct yp_function *caller =
+        &graph->functions[above ? above->index : graph->stacks->method_count];
+    struct yp_function *callee = &graph->functions[node->method->index];
+    const struct yp_instruction *site = above && above->code ? node->site : NULL;
     struct yp_key key = {caller, site, node->method->index};
-    struct yp_call *call = (struct yp_call *)*yp_index_slot(calls, key);
+    struct yp_call *call = (struct yp_call *)*yp_index_slot(&graph->calls, key);
 
     if (!call) {
-        call = yp_arena_alloc(arena, sizeof *call);
+        call = yp_arena_alloc(&graph->stacks->profile->arena, sizeof *call);
         *call = (struct yp_call){key, node->method, site, .next = caller->calls};
         caller->calls = call;
-        yp_index_add(calls, &call->key);
+        yp_index_add(&graph->calls, &call->key);
     }
-    return call;
+    callee->method = node->method;
+    yp_figures_add(&callee->self, &node->self);
+    call->count += node->calls;
+    if (outermost) yp_figures_add(&call->total, &node->total);
 }
 
 struct yp_function *
 yp_call_graph(const struct yp_stacks *stacks)
 {
-    struct yp_arena *arena = &stacks->profile->arena;
+    struct yp_profile *profile = stacks->profile;
     struct yp_function *functions =
-        yp_arena_alloc(arena, (stacks->method_count + 1) * sizeof *functions);
-    struct yp_index calls = yp_index_make(8);
+        yp_arena_alloc(&profile->arena, (stacks->method_count + 1) * sizeof *functions);
+    struct graph graph = {stacks, functions, yp_index_make(8)};
 
-    for (struct yp_walk walk = {.top = stacks->profile->root}; yp_walk(&walk);) {
+    for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);) {
         const struct yp_node *node = walk.node;
         if (!node->parent) continue;
 
-        struct yp_function *callee = &functions[node->method->index];
-        if (walk.leaving) {
-            callee->running--;
-            continue;
-        }
-
-        const struct yp_method *above = node->parent->method;
-        struct yp_function *caller = &functions[above ? above->index : stacks->method_count];
-        struct yp_call *call = find_call(&calls, caller, node, arena);
-        callee->method = node->method;
-        yp_figures_add(&callee->self, &node->self);
-        call->count += node->calls;
-        if (callee->running++ == 0) yp_figures_add(&call->total, &node->total);
+        size_t *running = &functions[node->method->index].running;
+        if (walk.leaving)
+            --*running;
+        else
+            add_call(&graph, node->parent->method, node, (*running)++ == 0);
     }
-    free(calls.slots);
+    for (const struct yp_remnant *remnant = profile->remnants; remnant; remnant = remnant->next)
+        add_call(&graph, remnant->caller, &remnant->node, remnant->standing & YP_FIRST_OF_METHOD);
+    free(graph.calls.slots);
     return functions;
 }

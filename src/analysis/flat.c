@@ -56,24 +56,42 @@ method_group(struct yp_rows *rows, const struct yp_method *method, enum yp_group
     return group;
 }
 
+/* Returns the node's group, or NULL. `groups` has those found so far, by method. */
+static struct yp_group *
+add_node(struct yp_rows *rows, struct yp_group **groups, enum yp_grouping by,
+         const struct yp_node *node, bool counted)
+{
+    const struct yp_method *method = by == YP_BY_FILE ? yp_filed_under(node) : node->method;
+
+    if (!method) return NULL;
+    if (!groups[method->index]) groups[method->index] = method_group(rows, method, by);
+
+    struct yp_group *group = groups[method->index];
+    if (counted) return group;
+    yp_figures_add(&group->row.self, &node->self);
+    if (method == node->method) group->row.count += node->calls;
+    return group;
+}
+
 static void
 add_methods(struct yp_rows *rows, enum yp_grouping by)
 {
-    struct yp_group **groups = yp_alloc(rows->profile->info->method_count, sizeof(void *));
+    static const enum yp_standing firsts[] = {[YP_BY_METHOD] = YP_FIRST_OF_METHOD,
+                                              [YP_BY_CLASS] = YP_FIRST_OF_CLASS,
+                                              [YP_BY_FILE] = YP_FIRST_OF_FILE};
+    const struct yp_profile *profile = rows->profile;
+    struct yp_group **groups = yp_alloc(profile->info->method_count, sizeof(void *));
 
-    for (struct yp_walk walk = {.top = rows->profile->root}; yp_walk(&walk);) {
-        const struct yp_node *node = walk.node;
-        const struct yp_method *method = node->method;
+    for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);) {
+        struct yp_group *group = add_node(rows, groups, by, walk.node, walk.leaving);
 
-        if (by == YP_BY_FILE && method && !method->code) method = node->site_method;
-        if (!method) continue;
-        if (!groups[method->index]) groups[method->index] = method_group(rows, method, by);
+        if (group) yp_group_visit(group, &walk);
+    }
+    for (const struct yp_remnant *remnant = profile->remnants; remnant; remnant = remnant->next) {
+        struct yp_group *group = add_node(rows, groups, by, &remnant->node, false);
 
-        struct yp_group *group = groups[method->index];
-        yp_group_visit(group, &walk);
-        if (walk.leaving) continue;
-        yp_figures_add(&group->row.self, &node->self);
-        if (method == node->method) group->row.count += node->calls;
+        if (group && remnant->standing & firsts[by])
+            yp_figures_add(&group->row.total, &remnant->node.total);
     }
     free(groups);
 }
@@ -89,7 +107,7 @@ add_threads(struct yp_rows *rows)
                              .total = node->total};
 
         for (struct yp_walk walk = {.top = node}; yp_walk(&walk);)
-            if (!walk.leaving) row.count += walk.node->calls;
+            if (!walk.leaving) row.count += walk.node->calls + walk.node->shed_calls;
         numbered_group(rows, row);
     }
 }

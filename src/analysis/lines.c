@@ -94,6 +94,23 @@ add_calls(struct lines *lines, const bool *chosen)
     }
 }
 
+/* Of a remnant's own lines, only the first is known to have had a call on its stack. */
+static void
+add_remnant(struct lines *lines, const struct yp_remnant *remnant, const bool *chosen)
+{
+    const struct yp_node *node = &remnant->node;
+    struct method_lines *own = &lines->methods[node->method->index];
+    double weight = (double)yp_weight(lines->rows->profile, &node->self);
+
+    if (node->site && remnant->standing & YP_FIRST_OF_SITE &&
+        (!chosen || chosen[node->site_method->index]))
+        yp_figures_add(&lines->group_at[node->site->index]->row.total, &node->total);
+    own->weight += weight;
+    for (size_t i = 0; remnant->standing & YP_UNDER_OWN_LINE && i < own->count; i++)
+        if (own->stretches[i].group->row.line == node->method->line)
+            own->stretches[i].nested += weight;
+}
+
 static void
 add_unnested(const struct method_lines *own)
 {
@@ -123,6 +140,9 @@ yp_rows_add_lines(struct yp_rows *rows, const bool *chosen)
             add_body(&lines, info->methods[i], body);
     }
     add_calls(&lines, chosen);
+    for (const struct yp_remnant *remnant = rows->profile->remnants; remnant;
+         remnant = remnant->next)
+        add_remnant(&lines, remnant, chosen);
     for (size_t i = 0; i < info->method_count; i++) {
         add_unnested(&lines.methods[i]);
         free(lines.methods[i].stretches);

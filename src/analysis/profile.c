@@ -155,17 +155,19 @@ cut(struct yp_profile *profile, double min_percent, size_t max_nodes, bool fold)
     size_t before = profile->node_count;
 
     profile->node_count = 0;
+    if (fold) profile->remnants = NULL;
     for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);) {
         if (walk.leaving) continue;
         profile->node_count++;
+        if (fold) walk.node->self = walk.node->total;
         for (struct yp_node **link = &walk.node->child; *link;) {
             const struct yp_figures *total = &(*link)->total;
 
             if (yp_reaches(profile, total, min_percent) &&
                 stays(&cutoff, yp_weight(profile, total))) {
+                if (fold) yp_figures_subtract(&walk.node->self, total);
                 link = &(*link)->sibling;
             } else {
-                if (fold) yp_figures_add(&walk.node->self, total);
                 *link = (*link)->sibling;
             }
         }

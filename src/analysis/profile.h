@@ -5,6 +5,7 @@
 
 #include "analysis/figures.h"
 #include "analysis/filter.h"
+#include "analysis/index.h"
 #include "analysis/memory.h"
 #include "reader/yarvprof.h"
 
@@ -16,11 +17,13 @@ enum yp_split { YP_SPLIT_NONE, YP_SPLIT_THREADS, YP_SPLIT_FIBERS };
 struct yp_profile_query {
     struct yp_selection selection;
     struct yp_filter filter;
-    enum yp_split split;  /* puts a node for each thread or fiber under the root */
-    bool positions;       /* fills `bodies` and `allocations`, which costs time and memory */
-    bool by_name;         /* one node for each caller and method, whatever the line */
-    bool no_blocks;       /* hides blocks */
-    bool no_instructions; /* is quicker, for not counting the instructions of a trace */
+    enum yp_split split;    /* puts a node for each thread or fiber under the root */
+    bool positions;         /* fills `bodies` and `allocations`, which costs time and memory */
+    bool by_name;           /* one node for each caller and method, whatever the line */
+    bool no_blocks;         /* hides blocks */
+    bool no_instructions;   /* is quicker, for not counting the instructions of a trace */
+    uint64_t max_nodes;     /* past this a worker's tree sheds its lightest paths; 0 for no limit */
+    const bool *callers_of; /* by method: those whose paths are never shed; or NULL */
 };
 
 /* A method, as called from one line by one chain of callers. No figure is negative. */
@@ -33,8 +36,36 @@ struct yp_node {
     struct yp_node *parent, *child, *sibling; /* children are in the order first called */
     uint32_t depth;                           /* 0 in the root */
     int64_t calls;                            /* 0 if it was only found on a stack */
+    int64_t shed_calls; /* made by the subtrees that it has shed, which are still in its total */
     struct yp_figures self, total;
 };
+
+/* What a shed node's stack was like. Recursion counts once: only the first adds to a total. */
+enum yp_standing {
+    YP_FIRST_OF_METHOD = 1,
+    YP_FIRST_OF_CLASS = 2,
+    YP_FIRST_OF_FILE = 4,
+    YP_FIRST_OF_SITE = 8,   /* of the calls from its line */
+    YP_UNDER_OWN_LINE = 16, /* under a call from the line where its method begins */
+};
+
+/* The sum of the shed nodes that one instruction called alike. Their figures are in no self figure
+ * of the tree. */
+struct yp_remnant {
+    struct yp_key key;
+    const struct yp_method *caller; /* NULL at the bottom of a stack */
+    const struct yp_method *ruby; /* its own method, or for a C function its nearest Ruby caller */
+    unsigned standing;
+    struct yp_node node; /* in no tree */
+    struct yp_remnant *next;
+};
+
+/* The method whose file a node counts towards, or NULL. */
+static inline const struct yp_method *
+yp_filed_under(const struct yp_node *node)
+{
+    return node->method && !node->method->code ? node->site_method : node->method;
+}
 
 /* The cost of one instruction in one method. Its self.instructions is how often it ran. */
 struct yp_spot {
@@ -63,7 +94,8 @@ struct yp_profile {
     /* Its total is the run's, and its self is what was spent outside every shown frame. In a
      * `count` recording it has a child for each method, and they have none. */
     struct yp_node *root;
-    size_t node_count;
+    size_t node_count, shed_count;
+    struct yp_remnant *remnants;
     struct yp_body **bodies; /* a list for each method's index, NULL if it never ran; or NULL */
     struct yp_allocation *allocations;
     size_t allocation_count;
@@ -86,7 +118,8 @@ bool yp_reaches(const struct yp_profile *profile, const struct yp_figures *figur
 
 /* Folds into its caller's self figures each subtree that weighs under `min_percent` of the run, and
  * then the lightest until `max_nodes` are left below the root (0 for no limit). Returns how many
- * nodes went. Totals and bodies don't change, so make flat tables first. */
+ * nodes went. Remnants are folded too. Totals and bodies don't change, so make flat tables first.
+ */
 size_t yp_profile_prune(struct yp_profile *profile, double min_percent, size_t max_nodes);
 
 /* The same, but what goes is only left out: self figures stay true, and don't add up. */

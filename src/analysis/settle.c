@@ -76,24 +76,35 @@ settle_spots(struct yp_body *bodies, bool native, int64_t total)
 }
 
 static void
+add_to_method(struct yp_spot *sums, const struct yp_method *ruby, const struct yp_node *node)
+{
+    if (!ruby) return;
+    yp_figures_add(ruby == node->method ? &sums[ruby->index].self : &sums[ruby->index].native,
+                   &node->self);
+}
+
+static void
 settle_bodies(struct yp_profile *profile)
 {
     size_t method_count = profile->info->method_count;
     struct yp_spot *sums = yp_alloc(method_count, sizeof *sums);
 
-    for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);) {
-        const struct yp_method *ruby = yp_branch_of(walk.node)->ruby;
-
-        if (walk.leaving || !ruby) continue;
-        yp_figures_add(ruby == walk.node->method ? &sums[ruby->index].self
-                                                 : &sums[ruby->index].native,
-                       &walk.node->self);
-    }
+    for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);)
+        if (!walk.leaving) add_to_method(sums, yp_branch_of(walk.node)->ruby, walk.node);
+    for (const struct yp_remnant *remnant = profile->remnants; remnant; remnant = remnant->next)
+        add_to_method(sums, remnant->ruby, &remnant->node);
     for (size_t i = 0; i < method_count; i++) {
         settle_spots(profile->bodies[i], false, sums[i].self.running_ns);
         settle_spots(profile->bodies[i], true, sums[i].native.running_ns);
     }
     free(sums);
+}
+
+void
+yp_subtree_settle(struct yp_node *top)
+{
+    settle_upwards(top);
+    add_up_totals(top);
 }
 
 void

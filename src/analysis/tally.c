@@ -1,6 +1,8 @@
 /* A tally's branches, bodies and allocations: finding them, adding them and merging them. */
 #include "analysis/tally.h"
 
+#include <utlist.h>
+
 enum {
     FIRST_INDEX_BITS = 12,
     /* Most nodes of a large tree have few children, so a node's first ones stay out of the index.
@@ -21,11 +23,25 @@ struct allocation_entry {
 static struct yp_branch *
 new_branch(struct yp_tally *tally)
 {
-    struct yp_branch *branch = yp_arena_alloc(&tally->profile.arena, sizeof *branch);
+    struct yp_branch *branch = yp_arena_alloc(&tally->tree, sizeof *branch);
 
     branch->place.branch = branch;
     tally->profile.node_count++;
     return branch;
+}
+
+struct yp_arena
+yp_tally_replant(struct yp_tally *tally)
+{
+    struct yp_arena old = tally->tree;
+
+    free(tally->places.slots);
+    tally->places = yp_index_make(FIRST_INDEX_BITS);
+    tally->tree = (struct yp_arena){0};
+    tally->profile.node_count = 0;
+    tally->profile.root = &new_branch(tally)->node;
+    tally->profile.root->name = "(all)";
+    return old;
 }
 
 void
@@ -36,12 +52,12 @@ yp_tally_start(struct yp_tally *tally, const struct yp_info *info,
         .profile = {.info = info, .mode = info->overall.mode},
         .query = query,
         .visibility = visibility,
-        .places = yp_index_make(FIRST_INDEX_BITS),
+        .node_limit = query->max_nodes ? query->max_nodes : SIZE_MAX,
+        .remnants = yp_index_make(FIRST_INDEX_BITS),
         .bodies = yp_index_make(FIRST_INDEX_BITS),
         .allocations = yp_index_make(FIRST_INDEX_BITS),
     };
-    tally->profile.root = &new_branch(tally)->node;
-    tally->profile.root->name = "(all)";
+    yp_tally_replant(tally);
     if (query->positions) tally->profile.bodies = yp_alloc(info->method_count, sizeof(void *));
 }
 
@@ -51,6 +67,8 @@ yp_tally_end(struct yp_tally *tally)
     free(tally->places.slots);
     free(tally->bodies.slots);
     free(tally->allocations.slots);
+    free(tally->remnants.slots);
+    yp_arena_adopt(&tally->profile.arena, &tally->tree);
 }
 
 /* Thread labels repeat between processes, and fibers have only numbers. */
@@ -160,6 +178,16 @@ yp_tally_allocation(struct yp_tally *tally, struct yp_allocation like)
     return &profile->allocations[entry->index];
 }
 
+void
+yp_branch_add(struct yp_branch *sum, const struct yp_branch *more)
+{
+    sum->calls += more->calls;
+    sum->node.shed_calls += more->node.shed_calls;
+    yp_meter_add(&sum->meter, more->meter);
+    yp_figures_add(&sum->node.self, &more->node.self);
+    yp_figures_add(&sum->node.total, &more->node.total);
+}
+
 /* Subtrees that only the later tally has are moved over whole. */
 static void
 merge_tree(struct yp_tally *tally, struct yp_node *later_root)
@@ -174,9 +202,7 @@ merge_tree(struct yp_tally *tally, struct yp_node *later_root)
     for (size_t i = 0; i < count; i++) {
         struct match match = matches[i];
 
-        match.ours->calls += match.theirs->calls;
-        yp_meter_add(&match.ours->meter, match.theirs->meter);
-        yp_figures_add(&match.ours->node.self, &match.theirs->node.self);
+        yp_branch_add(match.ours, match.theirs);
         for (struct yp_node *child = match.theirs->node.child, *next; child; child = next) {
             struct yp_branch *ours = find_child(tally, match.ours, yp_branch_of(child)->place.key);
 
@@ -208,6 +234,8 @@ yp_tally_merge(struct yp_tally *tally, struct yp_tally *later)
     struct yp_profile *profile = &later->profile;
 
     tally->profile.node_count += profile->node_count;
+    tally->profile.shed_count += profile->shed_count;
+    LL_CONCAT(tally->profile.remnants, profile->remnants);
     yp_arena_adopt(&tally->profile.arena, &profile->arena);
     merge_tree(tally, profile->root);
     for (size_t i = 0; profile->bodies && i < profile->info->method_count; i++)

@@ -31,6 +31,7 @@ struct yp_branch {
     const struct yp_method *ruby; /* its own method, or for a C function its nearest Ruby caller */
     struct yp_node *last_child;
     size_t children;
+    int64_t weight; /* only while the tree is shedding; negative if it must stay */
     struct yp_node node;
 };
 
@@ -39,7 +40,10 @@ struct yp_tally {
     _Alignas(128) struct yp_profile profile;
     const struct yp_profile_query *query;
     const enum yp_visibility *visibility; /* for each method */
-    struct yp_index places, bodies, allocations;
+    struct yp_index places, bodies, allocations, remnants;
+    struct yp_arena tree; /* holds the branches and places */
+    size_t node_limit;    /* the size at which it sheds next */
+    bool replanted;
 };
 
 static inline struct yp_branch *
@@ -71,6 +75,15 @@ void yp_tally_start(struct yp_tally *tally, const struct yp_info *info,
 /* Moves a later share into an earlier one, which can then only be the later of another merge. */
 void yp_tally_merge(struct yp_tally *tally, struct yp_tally *later);
 
+/* Adds one branch's own figures to another's. */
+void yp_branch_add(struct yp_branch *sum, const struct yp_branch *more);
+
+/* Starts an empty tree, and returns the memory of the one before. */
+struct yp_arena yp_tally_replant(struct yp_tally *tally);
+
+/* Replaces the tree with a far smaller one, so every frame's place must be found again. */
+void yp_tally_shed(struct yp_tally *tally);
+
 /* Frees all but its profile. */
 void yp_tally_end(struct yp_tally *tally);
 
@@ -86,5 +99,8 @@ struct yp_reporter yp_tally_reporter(const struct yp_profile_query *query);
 
 /* Turns corrected times into figures that are never negative, and adds up the totals. */
 void yp_profile_settle(struct yp_profile *profile);
+
+/* The same for a subtree, whose total and any deficit go to its parent. */
+void yp_subtree_settle(struct yp_node *top);
 
 #endif

@@ -1,6 +1,8 @@
 /* Counts a replay's events into a tally. These run for every call and instruction. */
 #include "analysis/tally.h"
 
+#include <sys/param.h>
+
 static const struct yp_instruction *
 instruction_of(const struct yp_frame *frame)
 {
@@ -10,7 +12,7 @@ instruction_of(const struct yp_frame *frame)
 }
 
 static void
-on_context(const struct yp_cursor *cursor)
+place_root(const struct yp_cursor *cursor)
 {
     struct yp_tally *tally = cursor->user;
     struct yp_branch *root = yp_branch_of(tally->profile.root);
@@ -29,7 +31,7 @@ pin(struct yp_tally *tally, struct yp_branch *branch, const struct yp_instructio
     struct yp_place *place = (struct yp_place *)*yp_index_slot(&tally->places, key);
 
     if (!place) {
-        place = yp_arena_alloc(&tally->profile.arena, sizeof *place);
+        place = yp_arena_alloc(&tally->tree, sizeof *place);
         *place = (struct yp_place){key, branch, true, hidden};
         yp_index_add(&tally->places, &place->key);
     }
@@ -64,11 +66,9 @@ callee(struct yp_tally *tally, struct yp_branch *parent, const struct yp_method 
     return parent->latest = next;
 }
 
-static void
-on_enter(const struct yp_cursor *cursor, bool called)
+__attribute__((always_inline)) static inline void
+place_frame(struct yp_tally *tally, struct yp_frame *top, bool called)
 {
-    struct yp_tally *tally = cursor->user;
-    struct yp_frame *top = cursor->top;
     struct yp_place *caller = top[-1].user;
     const struct yp_instruction *site = instruction_of(&top[-1]);
 
@@ -90,6 +90,38 @@ on_enter(const struct yp_cursor *cursor, bool called)
     branch->calls += called;
     top->user =
         caller->pinned && !top->method->code ? pin(tally, branch, site, false) : &branch->place;
+}
+
+/* Shedding leaves the places of every fiber's frames stale. */
+static void
+on_context(const struct yp_cursor *cursor)
+{
+    struct yp_tally *tally = cursor->user;
+
+    place_root(cursor);
+    for (struct yp_frame *frame = cursor->stack; tally->replanted && frame < cursor->top;)
+        place_frame(tally, ++frame, false);
+}
+
+__attribute__((cold, noinline)) static void
+shed(const struct yp_cursor *cursor)
+{
+    struct yp_tally *tally = cursor->user;
+
+    yp_tally_shed(tally);
+    tally->replanted = true;
+    on_context(cursor);
+    /* What cannot be shed, such as one deep stack, must not be tried again at each call. */
+    tally->node_limit = MAX(tally->query->max_nodes, 2 * tally->profile.node_count);
+}
+
+static void
+on_enter(const struct yp_cursor *cursor, bool called)
+{
+    struct yp_tally *tally = cursor->user;
+
+    place_frame(tally, cursor->top, called);
+    if (tally->profile.node_count > tally->node_limit) shed(cursor);
 }
 
 static inline struct yp_branch *

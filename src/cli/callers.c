@@ -14,6 +14,7 @@ callers(int count, char **operands)
     yp_view_require(run, YP_WITH_STACKS, "back traces");
     /* Here depth counts from the method, not from the bottom of the stack. */
     yp_view.query.filter.depth = 0;
+    yp_view.query.callers_of = chosen;
     yp_view.query.no_instructions = !yp_view_shows_instructions();
 
     struct yp_profile *profile = yp_view_profile(run);

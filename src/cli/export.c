@@ -66,9 +66,15 @@ export_tree(const struct yp_exporter *exporter, struct yp_run *run)
     yp_view.query.split = (enum yp_split)(YP_SPLIT_THREADS + per);
     /* A merged call's cost belongs to no one instruction of its caller. */
     yp_view.query.positions = exporter->positions && !limits.frames && limits.min_percent == 0;
+    if (!limits.frames && (!exporter->positions || yp_view.query.split)) yp_view_keep_paths();
 
     struct yp_profile *profile = yp_view_profile(run);
+    /* Only a call graph, which merges nothing, can use the remnants of shed paths. */
+    if (!yp_view.query.positions) yp_profile_prune(profile, 0, 0);
+
     struct yp_merged merged = yp_stacks_fit(profile, &limits, exporter->whole_stacks);
+    if (!yp_view.query.positions) merged.light += profile->shed_count;
+
     struct yp_stacks stacks = yp_stacks_label(profile, measure);
     if (!exporter->write_tree(yp_view_out(), &stacks))
         yp_fail("cannot write %s: %s", yp_view.output ? yp_view.output : "the output",

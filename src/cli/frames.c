@@ -125,6 +125,9 @@ yp_view_tree(struct yp_profile *profile, const char *title, const char *site_tit
     if (text && omitted)
         fprintf(yp_view_out(), "\n# Lighter nodes left out: %s%s\n",
                 yp_human_count((int64_t)omitted).text, fit ? "; --limit 0 shows all" : "");
+    if (profile->shed_count)
+        yp_note("light paths were merged to save memory, so a node's figures can be a little low; "
+                "--max-paths 0 keeps them");
     if (omitted) yp_view_suggest_filters(table.rows, table.row_count);
     free(table.rows);
 }

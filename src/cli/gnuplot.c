@@ -58,7 +58,8 @@ yp_drawing_read(struct yp_drawing *drawing, struct yp_run *run, const char *inst
         yp_fail("%s", error.message);
     choose_distribution(data, times, instruction);
     if (mode != YP_MODE_COUNT) read_collections(drawing, run);
-    yp_view.query.by_name = true;
+    /* A line's total needs a node for each line that makes a call. */
+    yp_view.query.by_name = !yp_view.query.positions;
     data->profile = drawing->profile = yp_view_profile(run);
 }
 

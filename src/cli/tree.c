@@ -65,6 +65,8 @@ tree(int count, char **paths)
     yp_view.query.split = (enum yp_split)(YP_SPLIT_THREADS + per);
     yp_view.query.no_blocks = yourkit;
     yp_view.query.no_instructions = yourkit || !yp_view_shows_instructions();
+    if (!yp_view.limit && (yp_view.limit_given || yourkit || yp_view.format != YP_TABLE_TEXT))
+        yp_view_keep_paths();
 
     struct yp_profile *profile = yp_view_profile(run);
     if (yourkit)

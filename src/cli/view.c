@@ -72,6 +72,12 @@ yp_view_profile(struct yp_run *run)
     return profile;
 }
 
+void
+yp_view_keep_paths(void)
+{
+    if (!yp_view.max_paths_given) yp_view.query.max_nodes = 0;
+}
+
 static bool
 is_recording(const char *path)
 {

@@ -23,7 +23,7 @@ struct yp_view {
     enum yp_table_format format;
     const char *sort; /* or NULL */
     uint64_t limit;   /* 0 for every row */
-    bool limit_given;
+    bool limit_given, max_paths_given;
     const char *output; /* -o, or NULL */
 };
 
@@ -42,6 +42,9 @@ void yp_view_require(const struct yp_run *run, unsigned modes, const char *what)
 
 /* Builds the profile for yp_view.query. */
 struct yp_profile *yp_view_profile(struct yp_run *run);
+
+/* For a view that lists every call path: keeps them all, unless --max-paths says otherwise. */
+void yp_view_keep_paths(void);
 
 /* The stream for results: stdout, or the file of -o ("-" is stdout), which the first call opens.
  * It refuses to overwrite a recording. */

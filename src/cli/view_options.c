@@ -3,13 +3,17 @@
 
 #include <string.h>
 
+/* About 100 MB for each worker, and more than a Rails application has. */
+enum { DEFAULT_MAX_PATHS = 300000 };
+
 static void
 show_progress(double done)
 {
     yp_progress("Reading", (uint64_t)(done * 1000), 1000);
 }
 
-struct yp_view yp_view = {.query.selection.progress = show_progress};
+struct yp_view yp_view = {
+    .query = {.selection.progress = show_progress, .max_nodes = DEFAULT_MAX_PATHS}};
 
 static const char *
 set_format(const struct yp_option *option, const char *text)
@@ -27,6 +31,13 @@ static const char *
 set_limit(const struct yp_option *option, const char *text)
 {
     yp_view.limit_given = true;
+    return yp_set_count(option, text);
+}
+
+static const char *
+set_max_paths(const struct yp_option *option, const char *text)
+{
+    yp_view.max_paths_given = true;
     return yp_set_count(option, text);
 }
 
@@ -98,6 +109,9 @@ static const struct {
     {YP_OPTIONS_FRAMES,
      {"min-percent", 0, "P", "leave out what is under P% of the total", yp_set_percent,
       &yp_view.min_percent}},
+    {YP_OPTIONS_FRAMES,
+     {"max-paths", 0, "N", "bound memory by merging light call paths; 0 never does", set_max_paths,
+      &yp_view.query.max_nodes}},
     {YP_OPTIONS_PID, {"pid", 0, "PID", "only this process of the run", set_pid, &yp_view.pid}},
     {YP_OPTIONS_SPAN,
      {"thread", 0, "NAME", "only threads with this name or id, or main", yp_set_text,

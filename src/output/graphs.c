@@ -178,7 +178,7 @@ write_flame(FILE *out, const struct yp_graph_data *data)
 
         struct flame_level *level = &levels[node->depth], *below = level - 1;
         *level = (struct flame_level){shortened ? heir_of(profile, node) : NULL, below->next,
-                                      below->row};
+                                      .row = below->row};
         below->next += flame_percent(profile, node);
         level->passing =
             level->heir && below->heir == node && (below->passing || heir_of(profile, level->heir));

@@ -56,6 +56,7 @@ const placeLink = ({ path, shortPath, line }) =>
   sourceLink(line ? `${shortPath}:${line}` : shortPath, path, line);
 
 // The nodes come in the order of a walk, each with its depth. Their figures include their callees'.
+// Calls of one method from different lines are merged.
 function buildTree() {
   const methods = data.methods.map(([name, path, shortPath, line]) => ({
     name,
@@ -64,25 +65,21 @@ function buildTree() {
     line,
   }));
   const stack = [];
-  return data.nodes.map(
-    ([depth, method, calls, running, waiting, gc, allocations, instructions]) => {
-      const node = {
-        method: methods[method],
-        depth,
-        parent: stack[depth - 1],
-        children: [],
-        calls,
-        total: running + waiting,
-        running,
-        waiting,
-        gc,
-        allocations,
-        instructions,
-      };
-      node.parent?.children.push(node);
-      return (stack[depth] = node);
-    },
-  );
+  const tree = [];
+  for (const [depth, number, calls, running, waiting, gc, allocations, instructions] of data.nodes) {
+    const figures = { calls, total: running + waiting, running, waiting, gc, allocations, instructions };
+    const parent = stack[depth - 1];
+    let node = parent?.childOf.get(number);
+    if (!node) {
+      node = { method: methods[number], depth, parent, children: [], childOf: new Map() };
+      parent?.childOf.set(number, node);
+      parent?.children.push(node);
+      tree.push(node);
+    }
+    for (const key in figures) node[key] = (node[key] ?? 0) + figures[key];
+    stack[depth] = node;
+  }
+  return tree;
 }
 
 const nodes = buildTree();

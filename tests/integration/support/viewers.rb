@@ -23,18 +23,12 @@ module Viewers
 
   # Starting a browser takes longer than a test does, so they share one.
   def self.browser
-    @browser ||= begin
-      profile = Dir.mktmpdir("chromium")
-      Minitest.after_run do
-        @browser&.close
-        FileUtils.rm_rf(profile)
-      end
-      Browser.new(profile).tap do |browser|
-        browser.command("Page.addScriptToEvaluateOnNewDocument", source: CATCH_WARNINGS)
-        # WebGL is drawn in software, so a small window is much quicker.
-        browser.command("Emulation.setDeviceMetricsOverride", width: 320, height: 200,
-                                                              deviceScaleFactor: 1, mobile: false)
-      end
+    @browser ||= Browser.new.tap do |browser|
+      Minitest.after_run { browser.close }
+      browser.command("Page.addScriptToEvaluateOnNewDocument", source: CATCH_WARNINGS)
+      # WebGL is drawn in software, so a small window is much quicker.
+      browser.command("Emulation.setDeviceMetricsOverride", width: 320, height: 200,
+                                                            deviceScaleFactor: 1, mobile: false)
     end
   end
 
