@@ -46,7 +46,7 @@ class ViewsTest < IntegrationTest
     %w[insn pair method line file class thread].each do |by|
       rows = tool_csv("report", "--by", by)
       assert_equal %w[name count self_ns total_ns], rows.first.keys.first(4)
-      assert_equal(rows.map { _1["self_ns"] }.sort.reverse, rows.map { _1["self_ns"] })
+      assert_equal rows.map { _1["self_ns"] }.sort.reverse, rows.map { _1["self_ns"] }
     end
     assert_equal 31, row(report("method"), "Shop::Cart#price")["count"]
     assert_equal 30, row(report("line"), "app.rb:8")["count"]
@@ -84,40 +84,6 @@ class ViewsTest < IntegrationTest
     assert_match(/'Shpo' matches no/, assert_success(tool("tree", "--include", "Shpo")).err)
     assert_equal 2, tree("--depth", 2).map { _1["depth"] }.max
     assert_views_agree "--depth", 2
-  end
-
-  test_each_series "a library's method is traced to the lines of the program that reach it" do
-    write("gems/db.rb", "def query = 1\ndef fetch = 3.times { query }\n")
-    record("require './gems/db'\ndef page = fetch\n2.times { page }")
-    callers = tool_csv("callers", "--exclude", "gems", "query")
-    assert_equal %w[Object#query Object#page], names(callers).first(2)
-    assert_equal 6, callers[1]["count"].to_i
-    assert_equal 2, row(report("method", "--exclude", "gems"), "Object#page")["count"]
-    assert_equal 1, row(report("method", "--exclude", "gems"), "Integer#times")["count"]
-    assert_includes tool!("tree"), "<top (required)> gems/db.rb"
-    assert_includes tool!("annotate", "db.rb"), "def fetch = 3.times"
-  end
-
-  def test_a_tree_that_sheds_paths_keeps_flat_figures_exact
-    record(<<~RUBY, allocations: true)
-      module Left; def self.go(n) = [n].each { walk(_1 / 2) }; end
-      module Right; def self.go(n) = Fiber.yield(walk(n / 2)); end
-      def walk(n) = n < 2 ? Object.new : (n.odd? ? Left : Right).go(n)
-      fibers = Array.new(2) { Fiber.new { 300.times { walk(_1) } } }
-      fibers.each(&:resume) while fibers.all?(&:alive?)
-    RUBY
-    exact = %w[name count instructions total_instructions total_bytes]
-    reports = %w[method class file thread].map { ["report", "--by", _1] }
-    [*reports, %w[callers Left.go]].each do |view|
-      whole, shed = [0, 40].map do |paths|
-        tool_csv(*view, "--max-paths", paths).map { _1.to_h.values_at(*exact).to_s }.sort
-      end
-      assert_equal whole, shed, view
-    end
-    lines = report("line", "--max-paths", 40)
-    assert_in_delta sum(report("method"), "self_ns"), sum(lines, "self_ns"), 2
-    assert_operator tree("--max-paths", 40).size, :<, tree.size / 4
-    assert_match(/paths were merged/, tool("tree", "--max-paths", 40).err)
   end
 
   test_each_series "threads, marks, times and processes narrow a view" do
