@@ -41,6 +41,7 @@ class ThreadsTest < RecorderTestCase
     end
   end
 
+  # Stock Ruby can hang or crash when several Ractors make threads or fibers, so these make none.
   SCHEDULERS.each do |scheduler, env|
     test_each_series("starts and stops among busy Ractors on #{scheduler}") do
       ruby!(<<~RUBY, env: env)
@@ -48,7 +49,7 @@ class ThreadsTest < RecorderTestCase
           Ractor.new do
             until File.exist?("done")
               work(100); sleep 0.0001
-              Fiber.new { Array.new(100) { +"" } }.resume
+              Array.new(100) { +"" }
             end
           end
         end
