@@ -100,7 +100,7 @@ class Configuration
     recorder = { "YARV_PROF" => "#{scratch}/run/yarv-prof.dat", "YARV_PROF_MODE" => name }
     { "TMPDIR" => "#{scratch}/tmp", "RUBYLIB" => "#{tree}/ext", "RUBY_EXE" => ruby,
       "LC_ALL" => "C.UTF-8", "RUBY_TEST_TIMEOUT_SCALE" => "3", "MAKEFLAGS" => nil, "MFLAGS" => nil,
-      **(recording? ? recorder : {}) }
+      "RUBY_FLAGS" => "", **(recording? ? recorder : {}) }
   end
 
   def damage(recording)

@@ -63,7 +63,8 @@ class Job
     def suite = path.split("/").values_at(0, 2).join("/")
 
     def arguments(_ruby, _only)
-      ["--disable-gems", "spec/mspec/bin/mspec-run", "--config", "spec/ruby/default.mspec",
+      ["--disable-gems", "-rrbconfig", "spec/mspec/bin/mspec-run",
+       "--config", "spec/ruby/default.mspec",
        "--format", "specdoc", path, *NETWORK.grep(/\A#{path}/).map { "^#{_1}" }]
     end
   end
