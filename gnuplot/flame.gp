@@ -26,7 +26,7 @@ unset grid
 array colours[3] = [0xd0d4d9, 0xf6b06b, 0xa9cbea]
 small = format eq "svg" ? "monospace,11" : "Monospace,8"
 characters(percent) = int((width - 40) * percent / 100 / 6.7) - 1
-fitted(name, room) = room < 3 ? "" : strlen(name) <= room ? name : name[1:room - 1]."…"
+fitted(name, room) = room < 3 ? "" : strlen(name) <= room ? name : "…".name[strlen(name) - room + 2:]
 
 plot table using 1:3:1:($2 - ($2 - $1 > 0.3 ? 0.08 : 0)):3:($3 + 0.93):(colours[$4 + 1]) \
          with boxxyerror linecolor rgb variable notitle, \

@@ -12,8 +12,8 @@ struct yp_change {
     const char *name;
     int64_t value[YP_SIDES], count[YP_SIDES];
     int64_t change;
-    const char *counts; /* both as text, for whoever shows the row */
-    double percent;     /* NAN if there was nothing before */
+    const char *label, *counts; /* for whoever shows the row as text */
+    double percent;             /* NAN if there was nothing before */
 };
 
 /* All zeros is empty. */

@@ -5,10 +5,12 @@
 #include "analysis/opcodes.h"
 #include "cli/measure_option.h"
 #include "cli/view.h"
+#include "output/columns.h"
 #include "output/summary.h"
 #include "output/units.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define VIEW_NAMES "method|line|file|class|insn"
 static const enum yp_grouping groupings[] = {YP_BY_METHOD, YP_BY_LINE, YP_BY_FILE, YP_BY_CLASS};
@@ -76,13 +78,47 @@ amount(enum yp_measure measure, int64_t value)
     }
 }
 
+static char *
+summary_of(const struct yp_run *run)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *memory = yp_allocated(open_memstream(&text, &size));
+
+    yp_summary_write(memory, "", yp_run_info(run), &yp_view.query);
+    if (fclose(memory) != 0) yp_out_of_memory();
+    return text;
+}
+
+/* What holds for both runs is said once. */
+static void
+write_summaries(FILE *out, struct yp_run *const *runs)
+{
+    char *texts[YP_SIDES] = {summary_of(runs[YP_BEFORE]), summary_of(runs[YP_AFTER])};
+    char *rest[YP_SIDES] = {texts[YP_BEFORE], texts[YP_AFTER]};
+
+    for (;;) {
+        const char *before = strtok_r(NULL, "\n", &rest[YP_BEFORE]);
+        const char *after = strtok_r(NULL, "\n", &rest[YP_AFTER]);
+
+        if (!before && !after) break;
+        if (before && after && strcmp(before, after) == 0) {
+            fprintf(out, "# %s\n", before);
+            continue;
+        }
+        if (before) fprintf(out, "# Before: %s\n", before);
+        if (after) fprintf(out, "# After:  %s\n", after);
+    }
+    free(texts[YP_BEFORE]);
+    free(texts[YP_AFTER]);
+}
+
 static void
 write_header(struct yp_run *const *runs, const struct yp_change *total, enum yp_measure measure)
 {
     FILE *out = yp_view_out();
 
-    yp_summary_write(out, "# Before: ", yp_run_info(runs[YP_BEFORE]), &yp_view.query);
-    yp_summary_write(out, "# After:  ", yp_run_info(runs[YP_AFTER]), &yp_view.query);
+    write_summaries(out, runs);
     fprintf(out, "# In all, %s went from %s to %s", yp_measures[measure].title,
             amount(measure, total->value[YP_BEFORE]).text,
             amount(measure, total->value[YP_AFTER]).text);
@@ -109,7 +145,8 @@ write_table(struct yp_changes *changes, enum yp_measure measure)
     enum yp_column_type type = types[yp_measures[measure].unit];
 #define AT(field) offsetof(struct yp_change, field)
     const struct yp_column columns[] = {
-        {"name", "Name", YP_COLUMN_TEXT, AT(name), YP_COLUMN_NAME, 0},
+        {"name", NULL, YP_COLUMN_TEXT, AT(name), 0, 0},
+        {NULL, "Name", YP_COLUMN_TEXT, AT(label), YP_COLUMN_NAME, 0},
         {"change", "Change", type, AT(change), YP_COLUMN_SIGNED, 0},
         {"percent", "%", YP_COLUMN_PERCENT, AT(percent), YP_COLUMN_SIGNED, 0},
         {"before", "Before", type, AT(value[YP_BEFORE]), 0, 0},
@@ -120,8 +157,10 @@ write_table(struct yp_changes *changes, enum yp_measure measure)
     };
     struct yp_table table = YP_TABLE(changes->rows, changes->count);
 
-    for (size_t i = 0; i < changes->count; i++)
-        changes->rows[i].counts = describe_counts(&changes->arena, changes->rows[i].count);
+    for (struct yp_change *row = changes->rows; row < changes->rows + changes->count; row++) {
+        row->label = *row->name == '/' ? yp_short_path(row->name) : row->name;
+        row->counts = describe_counts(&changes->arena, row->count);
+    }
     yp_table_add(&table, columns, YP_LENGTH(columns));
     if (changes->count == 0 && yp_view.format == YP_TABLE_TEXT)
         fputs("Nothing changed.\n", yp_view_out());

@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require "io/console"
-require "pty"
 require_relative "views_helper"
 
 # What the views need for frameworks: gems to look through, and more call paths than fit.
