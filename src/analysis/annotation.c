@@ -71,14 +71,22 @@ sorted_instructions(const struct yp_profile *profile, const bool *chosen, size_t
     return rows;
 }
 
+static const struct yp_row *
+find_line(const struct listing *listing, int64_t line)
+{
+    const struct yp_flat *lines = &listing->annotation->lines;
+    struct yp_row key = {.path = listing->path, .line = line};
+
+    return bsearch(&key, lines->rows, lines->count, sizeof key, compare_lines);
+}
+
 static void
 list_line(struct listing *listing, int64_t line, const struct yp_method *method)
 {
     struct yp_annotation *annotation = listing->annotation;
     struct yp_flat *lines = &annotation->lines;
     struct yp_row blank = {.path = listing->path, .line = line, .method = method};
-    const struct yp_row *ran =
-        bsearch(&blank, lines->rows, lines->count, sizeof blank, compare_lines);
+    const struct yp_row *ran = find_line(listing, line);
     bool in_file = line >= 1 && (size_t)line <= listing->source.count;
 
     if (!ran) blank.name = yp_arena_sprintf(&lines->arena, "%s:%d", listing->path, (int)line);
@@ -115,6 +123,10 @@ list_file(struct yp_annotation *annotation, const struct yp_annotation_row *rows
 
         if (row->line != listing.last_listed) {
             list_plain(&listing, 1, MIN(listing.code_end, row->line - 1));
+            /* Even with no source, since it can have a `calls` recording's time. */
+            if (code->first_line > listing.last_listed && code->first_line < row->line &&
+                find_line(&listing, code->first_line))
+                list_line(&listing, code->first_line, row->method);
             list_plain(&listing, code->first_line, row->line - 1);
             list_line(&listing, row->line, row->method);
         }

@@ -30,48 +30,72 @@ struct lines {
 };
 
 static struct yp_group *
-line_group(struct yp_rows *rows, const struct yp_method *method,
-           const struct yp_instruction *instruction)
+line_group(struct yp_rows *rows, const struct yp_method *method, const struct yp_code *code,
+           int32_t line)
 {
-    char *name = yp_sprintf("%s:%d", instruction->code->path, (int)instruction->line);
+    char *name = yp_sprintf("%s:%d", code->path, (int)line);
     struct yp_group *group = yp_rows_group(rows, name);
 
     free(name);
-    group->row.path = instruction->code->path;
-    group->row.line = instruction->line;
+    group->row.path = code->path;
+    group->row.line = line;
     if (!group->row.method) group->row.method = method;
+    return group;
+}
+
+/* Adds to the method's last stretch, if that is on the same line. */
+static struct yp_group *
+add_spot(struct lines *lines, const struct yp_method *method, const struct yp_code *code,
+         int32_t line, const struct yp_spot *spot)
+{
+    struct method_lines *own = &lines->methods[method->index];
+    struct stretch *stretch = own->count ? &own->stretches[own->count - 1] : NULL;
+
+    if (!stretch || stretch->group->row.line != line || stretch->group->row.path != code->path) {
+        stretch = YP_APPEND(own->stretches, own->count);
+        stretch->group = line_group(lines->rows, method, code, line);
+    }
+
+    struct yp_group *group = stretch->group;
+    yp_figures_add(&group->row.self, &spot->self);
+    yp_figures_add(&group->row.self, &spot->native);
+    yp_figures_add(&stretch->self, &spot->self);
+    stretch->weight += (double)yp_weight(lines->rows->profile, &spot->self) +
+                       (double)yp_weight(lines->rows->profile, &spot->native);
+    if (stretch->weight > group->heaviest) {
+        group->heaviest = stretch->weight;
+        group->row.method = method;
+    }
     return group;
 }
 
 static void
 add_body(struct lines *lines, const struct yp_method *method, const struct yp_body *body)
 {
-    struct method_lines *own = &lines->methods[method->index];
-    struct stretch *stretch = NULL;
+    const struct yp_code *code = body->code;
 
-    for (size_t i = 0; i < body->code->instruction_count; i++) {
-        const struct yp_instruction *instruction = &body->code->instructions[i];
-        const struct yp_spot *spot = &body->spots[i];
+    if (body->unplaced_ns)
+        add_spot(lines, method, code, code->first_line,
+                 &(struct yp_spot){.self.running_ns = body->unplaced_ns});
+    for (size_t i = 0; i < code->instruction_count; i++) {
+        const struct yp_instruction *instruction = &code->instructions[i];
+        struct yp_group *group = add_spot(lines, method, code, instruction->line, &body->spots[i]);
 
-        if (!stretch || stretch->group->row.line != instruction->line) {
-            stretch = YP_APPEND(own->stretches, own->count);
-            stretch->group = line_group(lines->rows, method, instruction);
-        }
-
-        struct yp_row *row = &stretch->group->row;
-        lines->group_at[instruction->index] = stretch->group;
-        lines->executions[instruction->index] += spot->self.instructions;
-        row->count = MAX(row->count, lines->executions[instruction->index]);
-        yp_figures_add(&row->self, &spot->self);
-        yp_figures_add(&row->self, &spot->native);
-        yp_figures_add(&stretch->self, &spot->self);
-        stretch->weight += (double)yp_weight(lines->rows->profile, &spot->self) +
-                           (double)yp_weight(lines->rows->profile, &spot->native);
-        if (stretch->weight > stretch->group->heaviest) {
-            stretch->group->heaviest = stretch->weight;
-            row->method = method;
-        }
+        lines->group_at[instruction->index] = group;
+        lines->executions[instruction->index] += body->spots[i].self.instructions;
+        group->row.count = MAX(group->row.count, lines->executions[instruction->index]);
     }
+}
+
+/* The group of the line that called a node, or NULL. With no executions, a line counts calls. */
+static struct yp_group *
+add_call(struct lines *lines, const struct yp_node *node, const bool *chosen, bool counted)
+{
+    if (!node->site || (chosen && !chosen[node->site_method->index])) return NULL;
+
+    struct yp_group *group = lines->group_at[node->site->index];
+    if (!counted && lines->rows->profile->mode == YP_MODE_CALLS) group->row.count += node->calls;
+    return group;
 }
 
 static void
@@ -81,9 +105,9 @@ add_calls(struct lines *lines, const bool *chosen)
 
     for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);) {
         const struct yp_node *node = walk.node;
+        struct yp_group *caller = add_call(lines, node, chosen, walk.leaving);
 
-        if (node->site && (!chosen || chosen[node->site_method->index]))
-            yp_group_visit(lines->group_at[node->site->index], &walk);
+        if (caller) yp_group_visit(caller, &walk);
         if (walk.leaving || !node->method) continue;
 
         struct method_lines *own = &lines->methods[node->method->index];
@@ -101,10 +125,10 @@ add_remnant(struct lines *lines, const struct yp_remnant *remnant, const bool *c
     const struct yp_node *node = &remnant->node;
     struct method_lines *own = &lines->methods[node->method->index];
     double weight = (double)yp_weight(lines->rows->profile, &node->self);
+    struct yp_group *caller = add_call(lines, node, chosen, false);
 
-    if (node->site && remnant->standing & YP_FIRST_OF_SITE &&
-        (!chosen || chosen[node->site_method->index]))
-        yp_figures_add(&lines->group_at[node->site->index]->row.total, &node->total);
+    if (caller && remnant->standing & YP_FIRST_OF_SITE)
+        yp_figures_add(&caller->row.total, &node->total);
     own->weight += weight;
     for (size_t i = 0; remnant->standing & YP_UNDER_OWN_LINE && i < own->count; i++)
         if (own->stretches[i].group->row.line == node->method->line)

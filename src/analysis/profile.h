@@ -77,6 +77,7 @@ struct yp_spot {
 struct yp_body {
     const struct yp_code *code;
     struct yp_body *next;
+    int64_t unplaced_ns; /* in `calls` mode its own running time, which no spot has */
     struct yp_spot spots[];
 };
 

@@ -75,6 +75,17 @@ settle_spots(struct yp_body *bodies, bool native, int64_t total)
     free(values);
 }
 
+/* During the replay, the first instruction's meter stands in for it. */
+static void
+take_unplaced(struct yp_body *body)
+{
+    for (; body; body = body->next) {
+        if (!body->code->instruction_count) continue;
+        body->unplaced_ns = body->spots->self.running_ns;
+        body->spots->self.running_ns = 0;
+    }
+}
+
 static void
 add_to_method(struct yp_spot *sums, const struct yp_method *ruby, const struct yp_node *node)
 {
@@ -96,6 +107,7 @@ settle_bodies(struct yp_profile *profile)
     for (size_t i = 0; i < method_count; i++) {
         settle_spots(profile->bodies[i], false, sums[i].self.running_ns);
         settle_spots(profile->bodies[i], true, sums[i].native.running_ns);
+        if (profile->mode == YP_MODE_CALLS) take_unplaced(profile->bodies[i]);
     }
     free(sums);
 }

@@ -193,10 +193,22 @@ on_time(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
     if (kind != YP_TIME_RUNNING) add_other_time(cursor, kind, ns);
 }
 
+/* A `calls` recording knows the instruction of a call, but not those that ran between two. */
+static const struct yp_instruction *
+running_at(const struct yp_cursor *cursor)
+{
+    const struct yp_place *place = cursor->top->user;
+    const struct yp_method *method = cursor->top->method;
+
+    if (cursor->process->mode != YP_MODE_CALLS || place->pinned || !method || !method->code)
+        return instruction_of(cursor->top);
+    return method->code->instruction_count ? method->code->instructions : NULL;
+}
+
 static void
 on_time_at_position(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
 {
-    struct yp_meter *meter = meter_at(cursor, instruction_of(cursor->top));
+    struct yp_meter *meter = meter_at(cursor, running_at(cursor));
 
     if (meter && (kind == YP_TIME_RUNNING || kind == YP_TIME_SAMPLE)) meter->running_ns += ns;
     on_time(cursor, kind, ns);

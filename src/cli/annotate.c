@@ -17,8 +17,9 @@ is_instruction(const void *entry)
 
 static struct yp_entry
 entry_for(const struct yp_annotation_row *item, const struct yp_annotation_row *previous,
-          struct yp_arena *arena)
+          struct yp_profile *profile)
 {
+    struct yp_arena *arena = &profile->arena;
     const struct yp_row *row = &item->row;
     struct yp_entry entry = yp_row_entry(row);
 
@@ -34,6 +35,7 @@ entry_for(const struct yp_annotation_row *item, const struct yp_annotation_row *
     bool switches = previous->instruction && previous->row.method != row->method;
     entry.number = item->instruction->position;
     entry.total_ns = YP_BLANK;
+    if (profile->mode == YP_MODE_CALLS) entry.count = YP_BLANK;
     entry.label =
         yp_arena_sprintf(arena, "        %04u %s%s%s%s%s", (unsigned)item->instruction->position,
                          row->name, *item->text ? " " : "", item->text, switches ? "  # " : "",
@@ -78,7 +80,7 @@ write_listing(struct yp_profile *profile, const struct yp_annotation_row *items,
         if (!yp_reaches(profile, items[i].instruction ? &items[i].row.self : &items[i].row.total,
                         yp_view.min_percent))
             continue;
-        entries[table.row_count++] = entry_for(&items[i], &items[i - (i > 0)], &profile->arena);
+        entries[table.row_count++] = entry_for(&items[i], &items[i - (i > 0)], profile);
     }
     yp_add_entry_columns(&table, profile, YP_SELF_FIRST, "Count");
     for (size_t i = 0; i < table.column_count; i++) table.columns[i].flags |= YP_COLUMN_HIDE_ZERO;
@@ -122,7 +124,6 @@ annotate(int count, char **operands)
     bool *chosen;
     struct yp_run *run = yp_view_open_method(count, operands, true, &chosen);
 
-    yp_view_require(run, YP_WITH_POSITIONS, "annotated source");
     yp_view.query.positions = true;
     yp_view.limit_given = true;
 
@@ -130,6 +131,7 @@ annotate(int count, char **operands)
     struct yp_annotation annotation = yp_annotate(profile, chosen);
     if (!annotation.count) fail_empty(profile->info, chosen, operands[0]);
     write_annotation(profile, &annotation);
+    yp_view_explain_lines(profile);
     yp_annotation_free(&annotation);
     yp_profile_free(profile);
     free(chosen);

@@ -243,6 +243,6 @@ const struct yp_command yp_diff_command = {
                 "yarv-prof diff --by line --measure allocations before.dat after.dat\n"
                 "yarv-prof diff --fail-over 2 main.dat branch.dat\n",
     .options = options,
-    .groups = YP_OPTIONS_TABLE | YP_OPTIONS_SPAN | YP_OPTIONS_FRAMES,
+    .groups = YP_OPTIONS_TABLE | YP_OPTIONS_SPAN | YP_OPTIONS_FRAMES | YP_OPTIONS_OUTPUT,
     .run = diff,
 };

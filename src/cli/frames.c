@@ -79,6 +79,15 @@ yp_view_suggest_filters(const struct yp_entry *entries, size_t count)
               yp_view_out());
 }
 
+void
+yp_view_explain_lines(const struct yp_profile *profile)
+{
+    if (yp_view.format != YP_TABLE_TEXT || profile->mode != YP_MODE_CALLS) return;
+    fputs("\n# In calls mode a line has the calls that it made, and a method's own time is all on\n"
+          "# the line where it begins; trace mode times every line\n",
+          yp_view_out());
+}
+
 /* A framework's stack can be a hundred deep before it branches. */
 static size_t
 text_nodes(const struct yp_profile *profile)

@@ -6,7 +6,6 @@
 #include "output/columns.h"
 
 #define YP_WITH_STACKS (YP_IN(TRACE) | YP_IN(CALLS) | YP_IN(SAMPLE) | YP_IN(GC))
-#define YP_WITH_POSITIONS (YP_IN(TRACE) | YP_IN(COUNT) | YP_IN(SAMPLE) | YP_IN(GC))
 
 /* Opens the run of a command whose operands are METHOD [FILE...], and finds the methods,
  * which no pattern then hides. */
@@ -17,6 +16,9 @@ bool yp_view_shows_instructions(void);
 
 /* Writes the header, with what the view adds up to. */
 void yp_view_totals(const struct yp_info *info, const struct yp_figures *totals);
+
+/* Ends a text view of lines with what they mean in a `calls` recording. */
+void yp_view_explain_lines(const struct yp_profile *profile);
 
 /* Ends a text table with a hint, if its rows are mostly in gems. */
 void yp_view_suggest_filters(const struct yp_entry *entries, size_t count);

@@ -89,6 +89,7 @@ const struct yp_command yp_gc_command = {
             {"dat", 0, NULL, "write the table that gnuplot reads", yp_set_flag, &dat},
             {0},
         },
-    .groups = YP_OPTIONS_TABLE | YP_OPTIONS_PID | YP_OPTIONS_SPAN | YP_OPTIONS_OUTPUT,
+    .groups = YP_OPTIONS_TABLE | YP_OPTIONS_PID | YP_OPTIONS_SPAN | YP_OPTIONS_PATTERNS |
+              YP_OPTIONS_OUTPUT,
     .run = run_gc,
 };

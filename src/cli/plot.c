@@ -3,11 +3,11 @@
 #include "cli/gnuplot.h"
 #include "cli/view.h"
 #include "output/escape.h"
+#include "recorder/target.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { PNG, SVG, BOTH };
@@ -18,22 +18,6 @@ static const char *directory = "yarv-prof-plots";
 static const char *own_scripts;
 static const char *instruction;
 static int format = BOTH;
-
-/* Makes its parents too. Only the last failure matters, and writing a table meets any other. */
-static void
-make_directory(const char *path)
-{
-    char *partial = yp_strdup(path);
-
-    for (char *slash = partial; *slash && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(partial, 0777);
-        *slash = '/';
-    }
-    free(partial);
-    if (mkdir(path, 0777) != 0 && errno != EEXIST)
-        yp_fail("cannot make the directory %s: %s", path, strerror(errno));
-}
 
 static char *
 find_scripts(void)
@@ -73,11 +57,12 @@ run_plot(int count, char **operands)
     struct yp_run *run = yp_view_open(count, operands);
     char *scripts = find_scripts();
     struct yp_drawing drawing;
+    struct yp_problem problem;
 
     yp_view.query.no_instructions = true;
     yp_drawing_read(&drawing, run, instruction);
     yp_profile_prune(drawing.profile, yp_view.min_percent, 0);
-    make_directory(directory);
+    if (!yp_make_directories(directory, &problem)) yp_fail("%s", problem.text);
     for (const struct yp_graph *graph = yp_graphs; graph->name; graph++) {
         if (graph->available(&drawing.data)) yp_graph_write_table(graph, &drawing.data, directory);
     }

@@ -54,7 +54,6 @@ report_opcodes(struct yp_run *run, bool pairs)
 static void
 report_flat(struct yp_run *run, enum yp_grouping by)
 {
-    if (by == YP_BY_LINE) yp_view_require(run, YP_WITH_POSITIONS, "a report by line");
     if (by == YP_BY_THREAD) yp_view_require(run, YP_WITH_STACKS, "a report by thread");
     if (by == YP_BY_ALLOC && !(yp_run_info(run)->overall.flags & YP_PROCESS_ALLOCATIONS))
         yp_fail("this recording has no allocations; record with --allocations, in trace, calls or "
@@ -67,6 +66,7 @@ report_flat(struct yp_run *run, enum yp_grouping by)
     struct yp_table table = yp_table_of_flat(profile, &flat, by, yp_view.min_percent);
 
     write_report(profile->info, &profile->root->total, table);
+    if (by == YP_BY_LINE) yp_view_explain_lines(profile);
     yp_view_suggest_filters(table.rows, table.row_count);
     free(table.rows);
     yp_flat_free(&flat);

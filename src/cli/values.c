@@ -57,8 +57,8 @@ yp_set_duration(const struct yp_option *option, const char *text)
     static const struct {
         const char *name;
         double ns;
-    } units[] = {{"ns", 1}, {"us", 1e3}, {"ms", 1e6},  {"s", 1e9},
-                 {"", 1e9}, {"m", 60e9}, {"h", 3600e9}};
+    } units[] = {{"ns", 1}, {"us", 1e3}, {"ms", 1e6},   {"s", 1e9},
+                 {"", 1e9}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}};
     double number;
     const char *unit = parse_decimal(text, &number);
 

@@ -130,7 +130,7 @@ put_tables(FILE *out, const struct yp_page *page)
     if (collections.row_count > MAX_ROWS)
         yp_table_sort(&collections, yp_table_column(&collections, "total"));
     put_flat(&list, "Methods", page, YP_BY_METHOD);
-    if (mode != YP_MODE_CALLS) put_flat(&list, "Lines", page, YP_BY_LINE);
+    put_flat(&list, "Lines", page, YP_BY_LINE);
     put_flat(&list, "Files", page, YP_BY_FILE);
     put_flat(&list, "Classes", page, YP_BY_CLASS);
     put_table(&list, "Instructions", opcodes);
@@ -211,14 +211,12 @@ is_own(const struct yp_row *file)
            !strstr(file->path, "/lib/ruby/");
 }
 
-/* A `calls` recording knows no lines, so each method's figures stand on its first. */
 static void
 put_files(FILE *out, struct yp_page *page)
 {
-    enum yp_grouping by = page->profile->mode == YP_MODE_CALLS ? YP_BY_METHOD : YP_BY_LINE;
     struct yp_flat files = yp_flat_table(page->profile, YP_BY_FILE);
-    struct yp_flat flat = yp_flat_table(page->profile, by);
-    struct yp_table table = yp_table_of_flat(page->profile, &flat, by, 0);
+    struct yp_flat flat = yp_flat_table(page->profile, YP_BY_LINE);
+    struct yp_table table = yp_table_of_flat(page->profile, &flat, YP_BY_LINE, 0);
     struct list list = {.out = out};
     size_t shown = 0, own = 0;
 

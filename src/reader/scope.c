@@ -97,13 +97,14 @@ yp_scope_init(struct yp_scope *scope, const struct yp_info *info,
     };
     if (!scope->spans || !scope->methods_hidden || !scope->threads_hidden)
         return yp_read_error(error, "out of memory");
-    if (!select_times(scope, info, selection, error)) return false;
-    if (selection->thread && !select_threads(scope, info, selection->thread, error)) return false;
-    if (info->overall.mode == YP_MODE_COUNT && (scope->windowed || selection->thread)) {
+    bool narrowed =
+        selection->from_ns > 0 || selection->to_ns > 0 || selection->mark || selection->thread;
+    if (info->overall.mode == YP_MODE_COUNT && narrowed) {
         return yp_read_error(error, "a count recording can't be narrowed by time, mark or thread; "
                                     "record in trace mode for that");
     }
-    return true;
+    return select_times(scope, info, selection, error) &&
+           (!selection->thread || select_threads(scope, info, selection->thread, error));
 }
 
 void

@@ -129,6 +129,7 @@ class GcTest < IntegrationTest
       assert_match(/% +[\d.]+ \w+ +app\.rb:3\s+block in Object#often$/, text)
       assert_match(/% +[\d.]+ \w+ +Object#once\s+app\.rb:6$/, text)
       refute_includes text, "<internal:"
+      assert_match(/% +[\d.]+ \w+ +app\.rb:7\s+<main>$/, tool!("gc", "--exclude", "Object#often"))
     end
   end
 

@@ -162,6 +162,7 @@ class ViewsTest < IntegrationTest
     assert_equal traced, counted
     assert_refuses 1, /record with --mode trace, calls, sample or gc/, "tree"
     assert_refuses 1, /record with --mode/, "callers", "price"
+    assert_refuses 1, /count recording can't be narrowed/, "report", "--thread", "main"
   end
 
   test_each_series "a sample recording gives estimates" do
@@ -183,9 +184,8 @@ class ViewsTest < IntegrationTest
 
   def test_a_view_that_the_recording_cannot_give_says_what_to_record
     record_shop(mode: :calls)
-    assert_refuses 1, /--mode trace/, "report", "--by", "line"
     assert_refuses 1, /trace/, "report", "--by", "insn"
-    assert_refuses 1, /--mode trace/, "annotate", "total"
+    assert_refuses 1, /trace/, "report", "--by", "pair"
     assert_refuses 1, /--allocations/, "report", "--by", "alloc"
   end
 
