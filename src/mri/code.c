@@ -206,7 +206,8 @@ yp_on_code_free(struct yp_code *code)
 void
 yp_code_forget_all(void)
 {
-    for (struct yp_code *code = NULL; (code = ccan_list_top(&adopted, struct yp_code, node));) {
+    struct yp_code *code = NULL, *next = NULL;
+    ccan_list_for_each_safe (&adopted, code, next, node) {
         if (twins) redirect(code->body, rb_vm_get_insns_address_table());
         yp_on_code_free(code);
     }

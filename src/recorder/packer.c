@@ -17,7 +17,7 @@
 #endif
 
 static struct {
-#define POINTER(name) __typeof__(ZSTD_##name) *name;
+#define POINTER(name) __typeof__(ZSTD_##name) *(name);
     ZSTD_FUNCTIONS(POINTER)
 #undef POINTER
     bool loaded;
