@@ -3,7 +3,7 @@
 #include "recorder/clock.h"
 
 /* With no frame probes there is no stack to point into, so gc mode gives a stack of one frame. */
-static const rb_control_frame_t *
+YP_INLINE const rb_control_frame_t *
 nearest_ruby_frame(const rb_execution_context_t *ec)
 {
     for (const rb_control_frame_t *cfp = ec->cfp; cfp && cfp < RUBY_VM_END_CONTROL_FRAME(ec);
@@ -13,28 +13,35 @@ nearest_ruby_frame(const rb_execution_context_t *ec)
     return NULL;
 }
 
+/* False if the frame has yet to be described. */
+static __attribute__((noinline)) bool
+learn_site(struct yp_site *site, const struct yp_stream *stream, const rb_control_frame_t *cfp)
+{
+    struct yp_key key = yp_frame_key(VM_FRAME_TYPE(cfp), cfp->iseq, rb_vm_frame_method_entry(cfp));
+    uint32_t id = yp_ids_slot(&stream->ids, key)->id;
+    if (!id) return false;
+    *site = (struct yp_site){
+        cfp->pc, cfp->ep[VM_ENV_DATA_INDEX_ME_CREF], yp_address_epoch, 0, {YP_TAG_STACK, 1}};
+    uint8_t *end = yp_put_uint(yp_put_uint(site->event + 2, id), yp_position(cfp, cfp->pc));
+    site->size = (uint8_t)(end - site->event);
+    return true;
+}
+
 YP_INLINE uint8_t *
 put_site(uint8_t *cursor, rb_execution_context_t *ec)
 {
-    struct yp_context *context = &ec->yarv_prof;
-    struct yp_stream *stream = context->stream;
+    struct yp_stream *stream = ec->yarv_prof.stream;
     const rb_control_frame_t *cfp = nearest_ruby_frame(ec);
-    if (!cfp) {
-        context->pc = NULL;
+    if (UNLIKELY(!cfp)) {
         *cursor++ = YP_TAG_STACK;
         return yp_put_uint(cursor, 0);
     }
-    VALUE method = cfp->ep[VM_ENV_DATA_INDEX_ME_CREF];
-    if (cfp->pc && cfp->pc == context->pc && method == stream->site_method) return cursor;
-
-    struct yp_key key = yp_frame_key(VM_FRAME_TYPE(cfp), cfp->iseq, rb_vm_frame_method_entry(cfp));
-    uint32_t id = yp_ids_slot(&stream->ids, key)->id;
-    if (!id) return NULL;
-    context->pc = cfp->pc;
-    stream->site_method = method;
-    *cursor++ = YP_TAG_STACK;
-    *cursor++ = 1;
-    return yp_put_uint(yp_put_uint(cursor, id), yp_position(cfp, cfp->pc));
+    struct yp_site *site = &stream->sites[(uintptr_t)cfp->pc / sizeof(VALUE) % YP_SITES];
+    bool known = site->pc == cfp->pc && site->method == cfp->ep[VM_ENV_DATA_INDEX_ME_CREF] &&
+                 site->epoch == yp_address_epoch;
+    if (UNLIKELY(!known) && !learn_site(site, stream, cfp)) return NULL;
+    memcpy(cursor, site->event, sizeof site->event);
+    return cursor + site->size;
 }
 
 YP_INLINE uint8_t *
@@ -72,7 +79,6 @@ allocate_slowly(rb_execution_context_t *ec, VALUE object, size_t slot_size)
         yp_stream_select(ec);
         yp_ring_write_time(stream->ring, yp_clock_ns());
         if (site) yp_frame_id(stream, site);
-        ec->yarv_prof.pc = NULL;
     }
     uint32_t class_id = yp_class_id(stream, object, slot_size);
     yp_ring_resume(stream->ring);

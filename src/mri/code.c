@@ -5,6 +5,7 @@
 #include "insns.inc"
 #include "insns_info.inc"
 
+#include "mri/identity.h"
 #include "mri/operands.h"
 #include "recorder/clock.h"
 
@@ -197,6 +198,7 @@ yp_code_disown(void)
 void
 yp_on_code_free(struct yp_code *code)
 {
+    yp_address_epoch++;
     write_counts(code);
     ccan_list_del(&code->node);
     code->body->yarv_prof = (struct yp_body){0};

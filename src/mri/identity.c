@@ -2,7 +2,7 @@
 
 #include "mri/code.h"
 
-uint32_t yp_class_epoch;
+uint32_t yp_address_epoch = 1;
 
 /* Descriptions hold the VM lock without joining a barrier: no GC or stop may come within a probe.
  */

@@ -5,8 +5,9 @@
 #include "mri/names.h"
 #include "mri/stream.h"
 
-/* Goes up whenever a class may have been freed or moved, which leaves its address to another. */
-extern uint32_t yp_class_epoch;
+/* Goes up whenever a class or recorded code is freed or moved, which leaves its address to another.
+ */
+extern uint32_t yp_address_epoch;
 
 /* Built from serial numbers, which unlike addresses are not used twice. The owner's address is
  * there only to part methods that share a definition, as module_function makes them. */
@@ -26,7 +27,7 @@ yp_class_key(VALUE object, size_t slot_size)
     VALUE visible = yp_visible_class(object);
     VALUE type = RB_BUILTIN_TYPE(object);
     if (!visible) visible = type == T_IMEMO ? type | (VALUE)imemo_type(object) << 8 : type;
-    return (struct yp_key){visible, yp_class_epoch << 10 | (uint32_t)slot_size >> 3};
+    return (struct yp_key){visible, yp_address_epoch << 10 | (uint32_t)slot_size >> 3};
 }
 
 YP_INLINE const rb_iseq_t *

@@ -67,14 +67,20 @@ pushed_slot(const struct yp_stream *stream, const rb_control_frame_t *cfp)
 /* In trace mode the instructions around a frame time it. Only where one C function meets another,
  * with no instruction between, does the frame need the clock itself. A C frame has no pc. */
 YP_INLINE bool
-enter_with(rb_execution_context_t *ec, const rb_control_frame_t *cfp, uint32_t id, bool ruby,
-           bool trace, bool counter)
+entry_is_timed(const rb_execution_context_t *ec, const rb_control_frame_t *cfp, bool ruby,
+               bool trace)
+{
+    const struct yp_context *context = &ec->yarv_prof;
+    return !trace || (!ruby && (!cfp[1].pc || context->stream->c_interval == context->ring->ticks));
+}
+
+YP_INLINE bool
+put_entry(rb_execution_context_t *ec, const rb_control_frame_t *cfp, uint32_t id, bool ruby,
+          bool timed, uint64_t now)
 {
     struct yp_context *context = &ec->yarv_prof;
     struct yp_ring *ring = context->ring;
     const rb_control_frame_t *caller = cfp + 1;
-    bool timed = !trace || (!ruby && (!caller->pc || context->stream->c_interval == ring->ticks));
-    uint64_t now = timed ? yp_clock_ticks(counter) : 0;
     uint8_t *cursor = yp_ring_cursor(ring);
     if (UNLIKELY(caller != context->top || !yp_ring_ready(ring, cursor))) return false;
     if (timed && !yp_ring_stamp(ring, now)) return false;
@@ -97,17 +103,20 @@ enter_slowly(rb_execution_context_t *ec, const rb_control_frame_t *cfp)
         yp_stream_describe(stream, cfp, cfp + 1);
         uint32_t id = yp_frame_id(stream, cfp);
         yp_ring_resume(stream->ring);
-        done = enter_with(ec, cfp, id, yp_frame_iseq(cfp) != NULL,
-                          session->settings.mode == YP_MODE_TRACE, session->channel->counter);
+        bool ruby = yp_frame_iseq(cfp) != NULL;
+        bool timed = entry_is_timed(ec, cfp, ruby, session->settings.mode == YP_MODE_TRACE);
+        done = put_entry(ec, cfp, id, ruby, timed, yp_clock_ticks(session->channel->counter));
     }
 }
 
 YP_INLINE void
 enter(rb_execution_context_t *ec, const rb_control_frame_t *cfp, bool trace, bool counter)
 {
+    /* The clock comes first: it waits for earlier loads, while later ones overlap the callee. */
+    bool ruby = cfp->pc != NULL, timed = entry_is_timed(ec, cfp, ruby, trace);
+    uint64_t now = timed ? yp_clock_ticks(counter) : 0;
     uint32_t id = pushed_slot(ec->yarv_prof.stream, cfp)->id;
-    if (UNLIKELY(!id || !enter_with(ec, cfp, id, cfp->pc != NULL, trace, counter)))
-        enter_slowly(ec, cfp);
+    if (UNLIKELY(!id || !put_entry(ec, cfp, id, ruby, timed, now))) enter_slowly(ec, cfp);
 }
 
 YP_SLOW_PATH void

@@ -16,7 +16,8 @@ yp_stream_open(struct yp_session *session, rb_ractor_t *ractor)
     if (ractor != GET_VM()->ractor.main_ractor && size > SMALL_RING)
         size = size / 16 > SMALL_RING ? size / 16 : SMALL_RING;
 
-    struct yp_stream *stream = calloc(1, sizeof *stream);
+    size_t sites = session->settings.allocations && !session->enter ? YP_SITES : 0;
+    struct yp_stream *stream = calloc(1, sizeof *stream + sites * sizeof *stream->sites);
     if (!stream ||
         !yp_ids_init(&stream->ids, session->channel, session->settings.mode == YP_MODE_COUNT) ||
         !(stream->ring = yp_ring_open(session->channel, size))) {

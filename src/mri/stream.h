@@ -6,13 +6,21 @@
 #include "recorder/ids.h"
 #include "recorder/ring.h"
 
+/* In gc mode, the stack event that was last written for an allocation at this pc. */
+struct yp_site {
+    const VALUE *pc;
+    VALUE method;
+    uint32_t epoch;
+    uint8_t size, event[11];
+};
+
+enum { YP_SITES = 2048 };
+
 struct yp_stream {
     struct yp_ids ids;
     struct yp_ring *ring;
     /* The tick cursor when a C function last returned: while that stands, the interval is taken. */
     const uint8_t *c_interval;
-    /* In gc mode, the method of the one frame that the last allocation gave as its stack. */
-    VALUE site_method;
 
     uint64_t segment; /* unique in the process */
     uint64_t fiber;   /* the one that the reader has selected */
@@ -26,6 +34,8 @@ struct yp_stream {
     uint64_t running_since_ns;
     const VALUE *stack_start, *stack_end;
     _Atomic bool collecting;
+
+    struct yp_site sites[]; /* YP_SITES of them, if they are needed */
 };
 
 struct yp_stream *yp_stream_open(struct yp_session *session, rb_ractor_t *ractor);

@@ -39,7 +39,7 @@ yp_on_free_begin(VALUE object)
 {
     enum ruby_value_type type = RB_BUILTIN_TYPE(object);
     /* Each class must come through here, for the epoch's sake. */
-    if (type == T_CLASS) yp_class_epoch++;
+    if (type == T_CLASS) yp_address_epoch++;
     timing = &tallies[type];
     types_seen |= 1U << type;
     yp_sweep_countdown[type] = type == T_CLASS || timing->timed + 1 < FIRST_FEW ? 0 : stride();
