@@ -37,7 +37,7 @@ enum yp_option_group {
     YP_OPTIONS_PID = 8,       /* --pid */
     YP_OPTIONS_SPAN = 16,     /* --thread --from --to --mark */
     YP_OPTIONS_PATTERNS = 32, /* --include --exclude */
-    YP_OPTIONS_PRUNING = 64,  /* --depth --min-percent */
+    YP_OPTIONS_PRUNING = 64,  /* --depth --min-percent --max-paths */
     YP_OPTIONS_OUTPUT = 128,  /* -o FILE */
     YP_OPTIONS_FRAMES = YP_OPTIONS_PATTERNS | YP_OPTIONS_PRUNING,
     YP_OPTIONS_TABLE = YP_OPTIONS_FORMAT | YP_OPTIONS_ROWS | YP_OPTIONS_CLOCK,

@@ -66,6 +66,10 @@ struct yp_profile *
 yp_view_profile(struct yp_run *run)
 {
     struct yp_error error;
+
+    /* Counts are shown as instructions, so a trace that is merged with them must give its own. */
+    if (yp_run_info(run)->overall.mode == YP_MODE_COUNT) yp_view.query.no_instructions = false;
+
     struct yp_profile *profile = yp_profile_build(run, &yp_view.query, &error);
 
     if (!profile) yp_fail("%s", error.message);

@@ -109,7 +109,7 @@ static const struct {
     {YP_OPTIONS_PRUNING,
      {"min-percent", 0, "P", "leave out what is under P% of the total", yp_set_percent,
       &yp_view.min_percent}},
-    {YP_OPTIONS_FRAMES,
+    {YP_OPTIONS_PRUNING,
      {"max-paths", 0, "N", "bound memory by merging light call paths; 0 never does", set_max_paths,
       &yp_view.query.max_nodes}},
     {YP_OPTIONS_PID, {"pid", 0, "PID", "only this process of the run", set_pid, &yp_view.pid}},

@@ -28,6 +28,12 @@ class FixturesTest < IntegrationTest
     end
   end
 
+  def test_a_trace_adds_its_instructions_to_counts
+    result = assert_success(tool("report", "--by", "method", fixture("count"), fixture("trace")))
+    assert_match(/ 1,464 +134 .*Object#fib/, result.out)
+    assert_match(/trace mode, and the first file in count mode/, result.err)
+  end
+
   def test_times_are_those_that_were_recorded
     { "trace" => 2_049_280, "calls" => 2_056_331, "sample" => 2_115_008 }.each do |mode, ns|
       assert_equal ns, row(report(mode, "method"), "Kernel#sleep")["waiting_ns"]
