@@ -3,7 +3,7 @@
 #include <math.h>
 #include <uthash.h>
 
-#include "reader/store.h"
+#include "reader/error.h"
 
 enum { MAX_NAMES = 4096 };
 

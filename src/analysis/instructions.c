@@ -4,7 +4,7 @@
 
 #include "analysis/distribution.h"
 #include "analysis/memory.h"
-#include "reader/store.h"
+#include "reader/error.h"
 
 /* What one worker has found for an opcode or a pair. */
 struct total {

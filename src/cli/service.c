@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "analysis/memory.h"
-#include "reader/store.h"
+#include "reader/error.h"
 
 bool
 yp_service_run(const char *path, struct yp_run *run, const struct yp_selection *selection,

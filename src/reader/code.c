@@ -27,7 +27,7 @@ yp_code_finish(struct yp_run *run)
 static uint16_t
 opcode_named(struct yp_run *run, const char *name)
 {
-    void **place = yp_table_place(&run->store, &run->opcode_names, name, strlen(name));
+    void **place = yp_map_place(&run->store, &run->opcode_names, name, strlen(name));
     if (!*place) {
         if (run->opcodes.count == YP_MAX_OPCODES) {
             yp_store_refuse(&run->store, "the files have over %d opcodes; read fewer at once",
@@ -43,7 +43,7 @@ opcode_named(struct yp_run *run, const char *name)
 struct yp_opcode_set *
 yp_opcodes_read(struct yp_run *run, struct yp_fields *in)
 {
-    void **place = yp_table_place(&run->store, &run->opcode_sets, in->at, in->end - in->at);
+    void **place = yp_map_place(&run->store, &run->opcode_sets, in->at, in->end - in->at);
     if (*place) return *place;
     struct yp_opcode_set *set = yp_store_alloc(&run->store, 1, sizeof *set);
     set->count = yp_field_count(in, YP_OPCODE_LIMIT);
@@ -102,7 +102,7 @@ struct yp_bytecode *
 yp_code_read(struct yp_run *run, struct yp_opcode_set *opcodes, struct yp_fields *in)
 {
     struct yp_store *store = &run->store;
-    void **place = yp_table_place(store, &opcodes->codes, in->at, in->end - in->at);
+    void **place = yp_map_place(store, &opcodes->codes, in->at, in->end - in->at);
     if (*place) return *place;
 
     struct yp_bytecode *bytecode = yp_store_alloc(store, 1, sizeof *bytecode);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "reader/store.h"
+#include "reader/error.h"
 
 enum { MAX_LINE = 1024 };
 

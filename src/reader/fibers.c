@@ -146,7 +146,7 @@ bool
 yp_fiber_select(struct yp_worker *worker, uint64_t thread_id, uint64_t fiber_id)
 {
     const struct yp_file *file = worker->file;
-    const struct yp_thread *thread = yp_table_get(file->threads, &thread_id, sizeof thread_id);
+    const struct yp_thread *thread = yp_map_get(file->threads, &thread_id, sizeof thread_id);
     if (!thread) thread = file->unknown_thread;
     if (!thread) return false;
 

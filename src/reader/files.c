@@ -97,7 +97,7 @@ add_file(struct yp_run *run, const char *path, uint32_t pid, const struct yp_fil
     if (pid && file->header.pid != pid) return file;
 
     const uint64_t inode[] = {status.st_dev, status.st_ino};
-    void **seen = yp_table_place(store, &run->inodes, inode, sizeof inode);
+    void **seen = yp_map_place(store, &run->inodes, inode, sizeof inode);
     if (*seen) return file;
     *seen = file;
 

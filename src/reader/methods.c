@@ -11,7 +11,7 @@ static void **
 namesakes(struct yp_run *run, const char *name, const char *path)
 {
     const char *key[] = {name, path};
-    return yp_table_place(&run->store, &run->namesakes, (const void *)key, sizeof key);
+    return yp_map_place(&run->store, &run->namesakes, (const void *)key, sizeof key);
 }
 
 const struct yp_method *
@@ -21,7 +21,7 @@ yp_method_for(struct yp_run *run, enum yp_frame_kind kind, const struct yp_frame
     const char *path = code ? code->path : "";
     int32_t line = code ? code->first_line : 0;
     const uint64_t key[] = {kind, (uintptr_t)type->name, (uintptr_t)path, (uint64_t)line};
-    void **place = yp_table_place(&run->store, &run->method_keys, key, sizeof key);
+    void **place = yp_map_place(&run->store, &run->method_keys, key, sizeof key);
     if (*place) return *place;
 
     struct method *new = yp_store_alloc(&run->store, 1, sizeof *new);

@@ -109,7 +109,7 @@ read_class(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
     type.name = yp_field_string(in, &run->store);
     if (in->bad) return;
     const uint64_t key[] = {(uintptr_t)type.name, type.slot_size};
-    void **place = yp_table_place(&run->store, &run->class_keys, key, sizeof key);
+    void **place = yp_map_place(&run->store, &run->class_keys, key, sizeof key);
     if (!*place) yp_list_add(&run->store, &run->classes, *place = keep(run, &type, sizeof type));
     set_id(run, &file->classes, id, *place);
 }
@@ -127,7 +127,7 @@ read_thread(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
         int size = snprintf(label, sizeof label, "thread %" PRIu64, thread.id);
         thread.label = thread.main ? "main" : yp_store_string(&run->store, label, size);
     }
-    void **place = yp_table_place(&run->store, &file->threads, &thread.id, sizeof thread.id);
+    void **place = yp_map_place(&run->store, &file->threads, &thread.id, sizeof thread.id);
     struct yp_thread *known = *place;
     if (!known) {
         *place = known = yp_store_alloc(&run->store, 1, sizeof thread);
@@ -158,7 +158,7 @@ read_collection(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
     YP_GC_FIELDS(READ)
 #undef READ
     if (in->bad) return;
-    void **place = yp_table_place(&run->store, &file->collections, &gc.number, sizeof gc.number);
+    void **place = yp_map_place(&run->store, &file->collections, &gc.number, sizeof gc.number);
     if (!*place) {
         *place = yp_store_alloc(&run->store, 1, sizeof(struct yp_collection));
         yp_list_add(&run->store, &run->collections, *place);
@@ -194,7 +194,7 @@ read_counts(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
     if (in->bad || !type) return;
 
     const uintptr_t key = (uintptr_t)type;
-    void **place = yp_table_place(&run->store, &file->counts, &key, sizeof key);
+    void **place = yp_map_place(&run->store, &file->counts, &key, sizeof key);
     if (!*place) {
         *place = keep(run, &(struct yp_frame_counts){.type = type}, sizeof(struct yp_frame_counts));
         yp_list_add(&run->store, &file->frame_counts, *place);

@@ -18,7 +18,7 @@ struct yp_opcode_set {
     uint16_t index[YP_OPCODE_LIMIT]; /* YP_NO_OPCODE past `count` */
     uint8_t width[YP_OPCODE_LIMIT];
     size_t count;
-    struct yp_entry *codes; /* by the bytes of their records */
+    struct yp_map *codes; /* by the bytes of their records */
 };
 
 struct yp_bytecode {
@@ -63,7 +63,7 @@ struct yp_file {
     bool damaged;
     struct yp_opcode_set *opcodes;
     struct yp_list codes, frame_types, classes; /* by id */
-    struct yp_entry *threads, *collections, *counts;
+    struct yp_map *threads, *collections, *counts;
     const struct yp_thread *unknown_thread; /* only if it is damaged */
     struct yp_list segments, frame_counts;
 };
@@ -73,7 +73,7 @@ struct yp_run {
     struct yp_store store;
     struct yp_list files, opcodes, codes, methods, classes, threads, marks, collections, pauses;
     struct yp_list segments;
-    struct yp_entry *opcode_names, *opcode_sets, *method_keys, *namesakes, *class_keys, *inodes;
+    struct yp_map *opcode_names, *opcode_sets, *method_keys, *namesakes, *class_keys, *inodes;
     struct yp_bytecode *unknown_code; /* has instruction i for opcode i */
     const struct yp_class *unknown_class;
 

@@ -7,8 +7,8 @@
 struct scan {
     struct yp_run *run;
     struct yp_file *file;
-    uint32_t sequence;        /* of the chunk that should come next */
-    struct yp_entry *streams; /* the segment that each is in */
+    uint32_t sequence;      /* of the chunk that should come next */
+    struct yp_map *streams; /* the segment that each is in */
 };
 
 static bool
@@ -53,7 +53,7 @@ add_events(struct scan *scan, const struct yp_chunk *chunk, uint64_t size)
 {
     struct yp_store *store = &scan->run->store;
     const struct yp_chunk_header *header = &chunk->header;
-    void **place = yp_table_place(store, &scan->streams, &header->stream, sizeof header->stream);
+    void **place = yp_map_place(store, &scan->streams, &header->stream, sizeof header->stream);
     struct yp_segment *segment = *place;
     if (header->kind == YP_CHUNK_SEGMENT) {
         *place = segment = yp_store_alloc(store, 1, sizeof *segment);

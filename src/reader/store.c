@@ -17,21 +17,12 @@ struct yp_block {
     uint8_t bytes[];
 };
 
-struct yp_entry {
+/* A map is its first entry, as uthash has it. */
+struct yp_map {
     UT_hash_handle hh;
     void *value;
     char key[]; /* with a NUL after it */
 };
-
-bool
-yp_read_error(struct yp_error *error, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
-    va_end(arguments);
-    return false;
-}
 
 void
 yp_store_refuse(struct yp_store *store, const char *format, ...)
@@ -79,35 +70,35 @@ yp_store_free(struct yp_store *store)
     }
 }
 
-static struct yp_entry *
-find(const struct yp_entry *table, const void *key, size_t size)
+static struct yp_map *
+find(const struct yp_map *map, const void *key, size_t size)
 {
-    struct yp_entry *entry;
-    HASH_FIND(hh, table, key, size, entry);
+    struct yp_map *entry;
+    HASH_FIND(hh, map, key, size, entry);
     return entry;
 }
 
-static struct yp_entry *
-find_or_add(struct yp_store *store, struct yp_entry **table, const void *key, size_t size)
+static struct yp_map *
+find_or_add(struct yp_store *store, struct yp_map **map, const void *key, size_t size)
 {
-    struct yp_entry *entry = find(*table, key, size);
+    struct yp_map *entry = find(*map, key, size);
     if (entry) return entry;
     entry = yp_store_alloc(store, 1, sizeof *entry + size + 1);
     memcpy(entry->key, key, size);
-    HASH_ADD_KEYPTR(hh, *table, entry->key, size, entry);
+    HASH_ADD_KEYPTR(hh, *map, entry->key, size, entry);
     return entry;
 }
 
 void **
-yp_table_place(struct yp_store *store, struct yp_entry **table, const void *key, size_t size)
+yp_map_place(struct yp_store *store, struct yp_map **map, const void *key, size_t size)
 {
-    return &find_or_add(store, table, key, size)->value;
+    return &find_or_add(store, map, key, size)->value;
 }
 
 void *
-yp_table_get(const struct yp_entry *table, const void *key, size_t size)
+yp_map_get(const struct yp_map *map, const void *key, size_t size)
 {
-    const struct yp_entry *entry = find(table, key, size);
+    const struct yp_map *entry = find(map, key, size);
     return entry ? entry->value : NULL;
 }
 

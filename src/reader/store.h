@@ -5,13 +5,13 @@
 
 #include <setjmp.h>
 
-#include "reader/yarvprof.h"
+#include "reader/error.h"
 
 struct yp_store {
     struct yp_block *blocks;
     size_t spare; /* bytes left in the first block */
     uint64_t used, limit;
-    struct yp_entry *strings;
+    struct yp_map *strings;
     struct yp_error *error;
     jmp_buf escape;
 };
@@ -30,18 +30,13 @@ _Noreturn void yp_store_refuse(struct yp_store *store, const char *format, ...)
 /* Equal strings are the same pointer. A NUL among the bytes becomes '?'. */
 const char *yp_store_string(struct yp_store *store, const void *bytes, size_t size);
 
-/* The place for this key's value, which holds NULL if the key is new. An empty table is NULL. */
-void **yp_table_place(struct yp_store *store, struct yp_entry **table, const void *key,
-                      size_t size);
-void *yp_table_get(const struct yp_entry *table, const void *key, size_t size);
+/* The place for this key's value, which holds NULL if the key is new. An empty map is NULL. */
+void **yp_map_place(struct yp_store *store, struct yp_map **map, const void *key, size_t size);
+void *yp_map_get(const struct yp_map *map, const void *key, size_t size);
 
 /* Returns the item's index. */
 uint32_t yp_list_add(struct yp_store *store, struct yp_list *list, void *item);
 void yp_list_sort(struct yp_list *list, int (*compare)(const void *, const void *));
-
-/* Fills `error` and returns false. */
-bool yp_read_error(struct yp_error *error, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
 
 #define YP_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
