@@ -5,7 +5,8 @@ require_relative "comparison"
 require_relative "configuration"
 require_relative "job"
 
-QUICK = %r{\Abootstraptest/|\Atest/(coverage|fiber)/|
+# The two yjit_30k files are slow benchmarks.
+QUICK = %r{\Abootstraptest/(?!test_yjit_30k)|\Atest/(coverage|fiber)/|
            /test_(settracefunc|trace|iseq|backtrace|gc|gc_compact|fiber|continuation)\.rb\z}x
 
 options = { series: %w[3.4 3.3], jobs: 1, results: "#{Configuration::BUILD}/mri-suites" }
@@ -35,7 +36,7 @@ jobs = configurations.to_h do |configuration|
 end
 
 queue = Queue.new(jobs.flat_map { |configuration, list| [configuration].product(list) }).close
-Array.new(options[:report] ? 0 : options[:jobs]) do
+workers = Array.new(options[:report] ? 0 : options[:jobs]) do
   Thread.new do
     while (item = queue.pop)
       configuration, job = item
@@ -45,7 +46,13 @@ Array.new(options[:report] ? 0 : options[:jobs]) do
       puts "#{configuration}: #{job.path}: #{result[:tests]} tests, #{result[:failures].size} fail"
     end
   end
-end.each(&:join)
+end
+begin
+  workers.each(&:join)
+ensure
+  # Or a test that the same signal ended would be kept as a failure.
+  workers.each(&:kill)
+end
 
 comparison = Comparison.new(jobs)
 comparison.print_counts(configurations)
