@@ -1,5 +1,7 @@
 #include "recorder/channel.h"
 
+#include <sched.h>
+
 #include "recorder/clock.h"
 
 void
@@ -19,6 +21,16 @@ yp_channel_fail(struct yp_channel *channel, enum yp_end_reason reason)
 {
     enum yp_end_reason none = YP_END_STOPPED;
     atomic_compare_exchange_strong(&channel->failure, &none, reason);
+}
+
+uint64_t
+yp_channel_displaced(const struct yp_channel *channel, uint64_t gap_ns)
+{
+    if (channel->busy_cpu != sched_getcpu()) return 0;
+    uint64_t now = yp_clock_ns(), from = channel->busy_from_ns, until = channel->busy_until_ns;
+    if (from < now - gap_ns) from = now - gap_ns;
+    if (until > now) until = now;
+    return until > from ? until - from : 0;
 }
 
 void

@@ -39,12 +39,19 @@ struct yp_channel {
     bool counter;        /* ticks come from the CPU's counter */
     bool timed;          /* the mode has timed events */
 
+    /* The writer's latest spell of work, which has no end while it lasts, and its CPU. */
+    _Atomic uint64_t busy_from_ns, busy_until_ns;
+    _Atomic int busy_cpu;
+
     /* Set once when the recording cannot go on. */
     _Atomic enum yp_end_reason failure;
 };
 
 void yp_channel_init(struct yp_channel *channel);
 void yp_channel_fail(struct yp_channel *channel, enum yp_end_reason reason);
+
+/* For how much of the last `gap_ns` the writer had this thread's CPU. */
+uint64_t yp_channel_displaced(const struct yp_channel *channel, uint64_t gap_ns);
 
 /* These two need the lock. */
 void yp_channel_wake(struct yp_channel *channel);

@@ -176,7 +176,12 @@ yp_ring_pause(struct yp_ring *ring)
     uint64_t length = now - ring->last;
     double tick_ns = (double)channel->tick_femtoseconds / 1e6;
     uint64_t ns = (uint64_t)((double)length * tick_ns);
-    uint64_t off_cpu = ns < LONG_GAP_NS ? 0 : (uint64_t)((double)yp_clock_off_cpu(ns) / tick_ns);
+    uint64_t off_cpu_ns = ns < LONG_GAP_NS ? 0 : yp_clock_off_cpu(ns);
+    /* With no core to spare, the writer takes the program's. That time is the recorder's own. */
+    uint64_t displaced_ns = off_cpu_ns ? yp_channel_displaced(channel, ns) : 0;
+    if (displaced_ns > off_cpu_ns) displaced_ns = off_cpu_ns;
+    uint64_t off_cpu = (uint64_t)((double)(off_cpu_ns - displaced_ns) / tick_ns);
+    length -= (uint64_t)((double)displaced_ns / tick_ns);
     uint8_t *ticks = atomic_load(&ring->ticks);
     *ticks++ = YP_TICK_ESCAPE;
     atomic_store_explicit(&ring->ticks, yp_put_uint(yp_put_uint(ticks, length), off_cpu),

@@ -1,5 +1,6 @@
 #include "recorder/writer.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -215,8 +216,12 @@ run(void *argument)
         struct snapshot *snapshot = writer->snapshot;
         bool due = yp_clock_ns() >= deadline;
         if (due) deadline = yp_clock_ns() + FLUSH_NS;
+        channel->busy_cpu = sched_getcpu();
+        channel->busy_from_ns = yp_clock_ns();
+        channel->busy_until_ns = UINT64_MAX;
         drain(writer, due || snapshot);
         if (snapshot) take_snapshot(writer, snapshot);
+        channel->busy_until_ns = yp_clock_ns();
     }
     if (writer->packer) end_file(writer);
     pthread_mutex_unlock(&channel->lock);
