@@ -60,10 +60,7 @@ class Configuration
   def setting(prefix, &default) = ENV.fetch("#{prefix}_#{series.tr('.', '_')}", &default)
   def stem(job) = File.join(@options[:results], series, name, job.path)
 
-  def build
-    time = File.mtime(ruby)
-    (@builds ||= {})[time] ||= Digest::SHA256.file(ruby).hexdigest
-  end
+  def build = @build ||= Digest::SHA256.file(ruby).hexdigest
 
   # The suites write beside their own files, so they run in a copy.
   def tree = @copying.synchronize { @tree ||= copy_source }
