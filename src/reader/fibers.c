@@ -131,12 +131,13 @@ end_thread(struct yp_worker *worker, struct yp_worker_thread *thread)
     DL_FOREACH_SAFE(thread->fibers, fiber, next) end_fiber(worker, fiber);
     const struct yp_reporter *reporter = worker->replay->reporter;
     if (thread->seen && reporter->thread_end) {
-        struct yp_cursor *cursor = &worker->cursor;
+        /* A thread that has no fiber left ends while another thread's is still selected. */
+        struct yp_cursor *cursor = &worker->cursor, before = *cursor;
         struct yp_frame root = {0};
         cursor->thread = thread->thread;
         cursor->stack = cursor->top = &root;
         reporter->thread_end(cursor);
-        cursor->stack = cursor->top = NULL;
+        *cursor = before;
     }
     DL_DELETE(worker->live_threads, thread);
     thread->thread = NULL;
