@@ -86,7 +86,11 @@ skim_instructions(struct yp_worker *worker, const uint8_t *at, enum skim_to to)
     int64_t ticks = 0;
     size_t i = 0;
 
-    for (; at[i + 1] < YP_OPCODE_LIMIT && (to != TO_STRETCH || i < MAX_STRETCH); i++) {
+    /* A row must not reach an edge of the selection. */
+    double longest_ns = MAX_STRETCH * YP_TICK_ESCAPE * worker->tick_ns;
+    if (to != TO_COUNTS && YP_RARELY(worker->cursor.now_ns + longest_ns >= worker->edge_ns))
+        return at;
+    for (; at[i + 1] < YP_OPCODE_LIMIT && (to == TO_COUNTS || i < MAX_STRETCH); i++) {
         if (YP_RARELY(opcodes[at[i]] != first[i].opcode || tick[i] == YP_TICK_ESCAPE)) break;
         if (to == TO_COUNTS) skimmed[tick[i]][at[i]]++;
         if (to == TO_SUM) cost_ns += worker->cost_ns[at[i]];
@@ -109,14 +113,15 @@ YP_HOT const uint8_t *
 instructions(struct yp_worker *worker, const uint8_t *at, bool lean)
 {
     struct yp_slot *slot = worker->slot;
+    /* First, since crossing an edge of the selection changes the callbacks. */
+    if (!lean) yp_close_interval(worker);
     if (lean || worker->stepwise) {
-        settle(worker, lean);
+        if (!lean) yp_pay(worker);
         yp_end_execution(worker, slot, lean);
         if (lean && worker->skimmed && !slot->hidden) at = skim_instructions(worker, at, TO_COUNTS);
         if (!lean && worker->on.stretch && !slot->hidden)
             at = skim_instructions(worker, at, TO_STRETCH);
     } else {
-        yp_close_interval(worker);
         at = skim_instructions(worker, at, TO_SUM);
     }
 

@@ -19,10 +19,9 @@ yp_window_attach(struct yp_worker *worker)
     const struct yp_reporter *on = &worker->on;
     worker->on = worker->fiber->visible ? *worker->replay->reporter : (struct yp_reporter){0};
     if (worker->file->process.mode != YP_MODE_TRACE) worker->on.executions = NULL;
-    bool windowed = worker->replay->scope.windowed;
-    if (windowed || on->executions || !on->instruction) worker->on.stretch = NULL;
-    worker->stepwise = on->instruction || on->executions || windowed;
-    worker->lean = on->executions && !windowed && !yp_reporter_has_cursor(on);
+    if (on->executions || !on->instruction) worker->on.stretch = NULL;
+    worker->stepwise = on->instruction || on->executions;
+    worker->lean = on->executions && !worker->replay->scope.windowed && !yp_reporter_has_cursor(on);
     if (worker->fiber->visible) announce(worker);
 }
 

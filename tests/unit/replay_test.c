@@ -166,6 +166,17 @@ START_TEST(each_fiber_has_its_stack_and_each_kind_of_time_its_name)
                      "@1 each:12 waiting 1000 each:12 3 -each -main #1");
 }
 
+START_TEST(a_thread_with_no_fiber_left_ends_without_disturbing_another)
+{
+    struct builder *b = begin_main(YP_MODE_CALLS);
+    build_record(b, YP_RECORD_THREAD, NUMBERS(2, 1, 0), "worker");
+    build_event(b, YP_TAG_FIBER_END, 0);
+    build_numbers(b, YP_TAG_CONTEXT, NUMBERS(2, 9));
+    build_numbers(b, YP_TAG_STACK, NUMBERS(1, BLOCK, 0));
+    build_end(b, 100);
+    assert_includes(transcript(open_run(), NULL, NULL), "-main @9 =block #1 -block #2");
+}
+
 START_TEST(the_cpu_clock_leaves_out_time_off_the_cpu)
 {
     write_two_threads();
@@ -265,6 +276,30 @@ START_TEST(stretches_stand_in_for_single_instructions)
     for (size_t line = 1; line < 32; line++) ck_assert_double_eq(in_stretches[line], singly[line]);
 }
 
+START_TEST(a_window_cuts_a_long_run_of_stretches_exactly)
+{
+    struct builder *b = begin_main(YP_MODE_TRACE);
+    for (int turn = 0; turn < 200; turn++) {
+        build_event(b, YP_TAG_AT, 0);
+        for (int i = 0; i < 4; i++)
+            build_instruction(b, (uint8_t[]){OP_PUT, OP_SEND, OP_SEND, OP_LEAVE}[i], 250);
+    }
+    build_end(b, 200000);
+    const struct yp_selection window = {.from_ns = 50100, .to_ns = 150600};
+    const struct yp_reporter reporters[] = {
+        {.time = add_one}, {.instruction = count_one, .time = add_one, .stretch = add_stretch}};
+    for (size_t i = 0; i < 2; i++) {
+        double by_line[32] = {0};
+        struct yp_error error;
+        ck_assert(yp_replay(open_run(), &window, &reporters[i], by_line, &error));
+        ck_assert_double_eq(by_line[10] + by_line[11] + by_line[12] + by_line[13], 100500);
+        if (!reporters[i].stretch) continue;
+        ck_assert_double_eq(by_line[10], 25150);
+        ck_assert_double_eq(by_line[12], 25100);
+        ck_assert_double_lt(by_line[0], 200); /* of 402 */
+    }
+}
+
 static void
 give_up(const struct yp_cursor *cursor, bool called)
 {
@@ -292,6 +327,7 @@ main(void)
     tcase_add_test(tests, marks_of_one_name_are_joined);
     tcase_add_test(tests, clauses_and_the_vms_frames_are_part_of_the_frame_below);
     tcase_add_test(tests, each_fiber_has_its_stack_and_each_kind_of_time_its_name);
+    tcase_add_test(tests, a_thread_with_no_fiber_left_ends_without_disturbing_another);
     tcase_add_test(tests, the_cpu_clock_leaves_out_time_off_the_cpu);
     tcase_add_test(tests, a_thread_is_chosen_by_name_or_id);
     tcase_add_test(tests, a_wait_that_covers_the_window_is_clipped_to_it);
@@ -299,6 +335,7 @@ main(void)
     tcase_add_test(tests, an_event_can_span_two_chunks);
     tcase_add_test(tests, counts_add_up_and_a_clause_counts_under_its_method);
     tcase_add_test(tests, stretches_stand_in_for_single_instructions);
+    tcase_add_test(tests, a_window_cuts_a_long_run_of_stretches_exactly);
     tcase_add_test(tests, a_callback_can_fail_the_replay);
     return run_case(tests);
 }
