@@ -2,7 +2,7 @@
 
 function treeView() {
   const MAX_INDENT = 40;
-  const UNFOLDED_ROWS = 60;
+  const UNFOLDED_ROWS = 600; // enough to get through a framework
   const [main, ...others] = metrics;
   const hasCalls = nodes.some((node) => node.calls > 0);
   const rowOf = new Map();
