@@ -68,7 +68,7 @@ put_allocation(rb_execution_context_t *ec, uint32_t class_id)
 }
 
 YP_SLOW_PATH void
-allocate_slowly(rb_execution_context_t *ec, VALUE object, size_t slot_size)
+allocate_slowly(rb_execution_context_t *ec, VALUE object, size_t size)
 {
     int saved_errno = errno;
     struct yp_stream *stream = ec->yarv_prof.stream;
@@ -80,19 +80,17 @@ allocate_slowly(rb_execution_context_t *ec, VALUE object, size_t slot_size)
         yp_ring_write_time(stream->ring, yp_clock_ns());
         if (site) yp_frame_id(stream, site);
     }
-    uint32_t class_id = yp_class_id(stream, object, slot_size);
+    uint32_t class_id = yp_class_id(stream, object, size);
     yp_ring_resume(stream->ring);
     put_allocation(ec, class_id);
     errno = saved_errno;
 }
 
 void
-yp_on_allocation(VALUE object)
+yp_on_allocation(VALUE object, size_t size)
 {
     rb_execution_context_t *ec = GET_EC();
     if (UNLIKELY(!ec->yarv_prof.stream)) return;
-    size_t slot_size = rb_gc_obj_slot_size(object);
-    uint32_t class_id =
-        yp_ids_slot(&ec->yarv_prof.stream->ids, yp_class_key(object, slot_size))->id;
-    if (!put_allocation(ec, class_id)) allocate_slowly(ec, object, slot_size);
+    uint32_t class_id = yp_ids_slot(&ec->yarv_prof.stream->ids, yp_class_key(object, size))->id;
+    if (!put_allocation(ec, class_id)) allocate_slowly(ec, object, size);
 }

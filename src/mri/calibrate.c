@@ -136,7 +136,8 @@ measure_allocation(const struct trial *trial)
     attach(trial);
     for (int round = 0; round < ROUNDS; round++) {
         uint64_t start = yp_clock_ns();
-        for (int i = 0; i < ALLOCATIONS; i++) yp_on_allocation(trial->plain);
+        for (int i = 0; i < ALLOCATIONS; i++)
+            yp_on_allocation(trial->plain, sizeof(struct RObject));
         each[round] = (double)(yp_clock_ns() - start) / ALLOCATIONS;
     }
     detach();

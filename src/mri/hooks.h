@@ -81,7 +81,7 @@ void yp_on_fiber_switch(struct rb_thread_struct *th, struct rb_execution_context
 void yp_on_thread_end(struct rb_thread_struct *th);
 void yp_on_code_free(struct yp_code *code);
 
-void yp_on_allocation(VALUE object);
+void yp_on_allocation(VALUE object, size_t size);
 void yp_on_gc_enter(bool begins);
 void yp_on_gc_start(unsigned reason, bool major, size_t malloc_bytes);
 void yp_on_gc_phase(enum yp_gc_phase phase);
@@ -128,7 +128,8 @@ void yp_on_free_end(void);
 #define YARV_PROF_CONTINUATION(th) YARV_PROF_FIBER_SWITCH(th, (th)->ec, false)
 #define YARV_PROF_THREAD_END(th) YP_WHEN(yp_recording, yp_on_thread_end(th))
 
-#define YARV_PROF_ALLOCATION(object) YP_WHEN(yp_allocations_watched, yp_on_allocation(object))
+#define YARV_PROF_ALLOCATION(object, size)                                                         \
+    YP_WHEN(yp_allocations_watched, yp_on_allocation(object, size))
 #define YARV_PROF_GC_ENTER(collects, begins)                                                       \
     YP_WHEN(yp_gc_watched && (collects), yp_on_gc_enter(begins))
 #define YARV_PROF_GC_START(reason, major, malloc_bytes)                                            \

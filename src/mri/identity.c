@@ -66,9 +66,9 @@ yp_c_function_id(struct yp_stream *stream, const rb_callable_method_entry_t *met
 }
 
 uint32_t
-yp_class_id(struct yp_stream *stream, VALUE object, size_t slot_size)
+yp_class_id(struct yp_stream *stream, VALUE object, size_t size)
 {
-    struct yp_key key = yp_class_key(object, slot_size);
+    struct yp_key key = yp_class_key(object, size);
     uint32_t id = yp_ids_slot(&stream->ids, key)->id;
     if (id) return id;
 
@@ -81,7 +81,7 @@ yp_class_id(struct yp_stream *stream, VALUE object, size_t slot_size)
         yp_name_class_of(&name, object);
         struct yp_notes *note = yp_note_begin(session->channel, YP_RECORD_CLASS);
         yp_note_uint(note, id);
-        yp_note_uint(note, slot_size);
+        yp_note_uint(note, rb_gc_obj_slot_size(object));
         yp_note_str(note, name.bytes, name.size);
         yp_note_end(note);
         yp_ids_add(&stream->ids, key, id);

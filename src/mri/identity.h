@@ -21,13 +21,16 @@ yp_frame_key(VALUE magic, const rb_iseq_t *iseq, const rb_callable_method_entry_
                            (uint32_t)(method->owner >> 3)};
 }
 
+/* `size` is what was asked for. Slots are five words, doubled until that fits: working this out is
+ * quicker than asking the object's page. */
 YP_INLINE struct yp_key
-yp_class_key(VALUE object, size_t slot_size)
+yp_class_key(VALUE object, size_t size)
 {
+    uint32_t slots = size ? (uint32_t)(size - 1) / (5 * sizeof(VALUE)) : 0;
     VALUE visible = yp_visible_class(object);
     VALUE type = RB_BUILTIN_TYPE(object);
     if (!visible) visible = type == T_IMEMO ? type | (VALUE)imemo_type(object) << 8 : type;
-    return (struct yp_key){visible, yp_address_epoch << 10 | (uint32_t)slot_size >> 3};
+    return (struct yp_key){visible, yp_address_epoch << 5 | (uint32_t)__builtin_clz(2 * slots + 1)};
 }
 
 YP_INLINE const rb_iseq_t *
@@ -41,6 +44,6 @@ yp_frame_iseq(const rb_control_frame_t *cfp)
  * own, and when the recording has failed. */
 uint32_t yp_frame_id(struct yp_stream *stream, const rb_control_frame_t *cfp);
 uint32_t yp_c_function_id(struct yp_stream *stream, const rb_callable_method_entry_t *method);
-uint32_t yp_class_id(struct yp_stream *stream, VALUE object, size_t slot_size);
+uint32_t yp_class_id(struct yp_stream *stream, VALUE object, size_t size);
 
 #endif

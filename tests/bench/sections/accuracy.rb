@@ -39,7 +39,9 @@ module Bench
       workers = race.workers(name)
       workers.first.phase_names.each_with_index.map do |phase, index|
         typical(workers.map do |worker|
-          runs = worker.steps.each_with_index.map { |step, i| [step[index], worker, "#{phase}_#{i}"] }
+          runs = worker.steps.each_with_index.map do |step, i|
+            [step[index], worker, "#{phase}_#{i}"]
+          end
           mean(calmest(runs) { _1.first.ns }.map { yield(*_1) })
         end)
       end
