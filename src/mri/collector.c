@@ -123,6 +123,7 @@ begin_row(uint64_t now_ns)
     if (before) gc.earlier_ns += before->total_ns;
     gc.collections++;
     *current() = (struct yp_gc){
+        .number = rb_gc_count() + 1,
         .start_ns = start_ns,
         .interval_ns = interval_ns,
         .app_ns = start_ns > gc.earlier_ns ? start_ns - gc.earlier_ns : 0,
@@ -157,7 +158,6 @@ void
 yp_on_gc_start(unsigned reason, bool major, size_t malloc_bytes)
 {
     if (!gc.phase) return;
-    current()->number = rb_gc_count();
     current()->flags = reason | (major ? YP_GC_MAJOR : 0);
     current()->malloc_bytes = malloc_bytes;
 }
@@ -248,7 +248,8 @@ yp_on_gc_exit(size_t live_slots, size_t pages, size_t pages_freed)
     row->total_ns += ns;
     row->off_cpu_ns += off_cpu_ns;
     if (ns > row->max_pause_ns) row->max_pause_ns = ns;
-    row->live_slots = live_slots;
+    /* Ractors race on MRI's count of allocations, which can leave this below zero. */
+    row->live_slots = live_slots > SIZE_MAX / 2 ? 0 : live_slots;
     row->heap_pages = pages;
     row->pages_allocated += pages + pages_freed - gc.pages - gc.pages_freed;
     row->pages_freed += pages_freed - gc.pages_freed;

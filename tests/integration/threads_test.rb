@@ -41,6 +41,15 @@ class ThreadsTest < RecorderTestCase
     end
   end
 
+  # Their increments of MRI's count of allocations collide, until it has freed more than it made.
+  test_each_series("has whole GC rows when Ractors allocate in parallel") do
+    record(<<~RUBY, mode: :gc)
+      5.times { Array.new(4) { Ractor.new { Array.new(50_000) { +"" }.size } }.each(&:take); GC.start }
+    RUBY
+
+    assert_whole
+  end
+
   # Stock Ruby can hang or crash when several Ractors make threads or fibers, so these make none.
   SCHEDULERS.each do |scheduler, env|
     test_each_series("starts and stops among busy Ractors on #{scheduler}") do
