@@ -10,7 +10,7 @@ extern void (*yp_out_of_memory)(void);
 /* Include this header before uthash.h. */
 #define uthash_fatal(message) yp_out_of_memory()
 
-#define YP_LENGTH(array) (sizeof(array) / sizeof *(array))
+#define YP_LENGTH(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
 /* Returns the result of another library's allocation, unless it is NULL. */
 void *yp_allocated(void *memory) __attribute__((returns_nonnull));

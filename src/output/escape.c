@@ -4,6 +4,7 @@
 
 #include <locale.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -19,7 +20,7 @@ load_utf8(void)
 
 struct character {
     size_t size;
-    wchar_t code; /* -1 for an invalid byte */
+    int32_t code; /* -1 for an invalid byte */
     size_t width;
 };
 
@@ -33,7 +34,7 @@ decode(const char *text)
     size_t size = mbrtowc(&code, text, strnlen(text, 4), &(mbstate_t){0});
     int width = wcwidth(code);
     uselocale(saved);
-    if (size > 4 || code > 0x10ffff) return (struct character){1, (wchar_t)-1, 1};
+    if (size > 4 || code > 0x10ffff) return (struct character){1, -1, 1};
     return (struct character){size, code, width < 0 ? 1 : (size_t)width};
 }
 
@@ -58,7 +59,7 @@ yp_printable(const char *text)
 
         if (control)
             end += sprintf(end, "\\%c", "nrte"[control - controls]);
-        else if (character.code == (wchar_t)-1 || character.code < ' ' || character.code == 0x7f)
+        else if (character.code < ' ' || character.code == 0x7f)
             end += sprintf(end, "\\x%02X", (unsigned char)*text);
         else if (is_disruptive(character.code))
             end += sprintf(end, "\\u%04X", (unsigned)character.code);

@@ -75,8 +75,11 @@ yp_ring_open(struct yp_channel *channel, size_t size)
     }
     /* Or each fork would make the parent fault on every page again. */
     madvise(memory, mapped_size(ring), MADV_WIPEONFORK);
-    for (size_t i = 0; i < count * YP_PLANES; i++)
-        ring->blocks[i / YP_PLANES].bytes[i % YP_PLANES] = memory + i * plane_size;
+    size_t i = 0;
+    do {
+        ring->blocks[i].bytes[YP_OPS] = memory + i * YP_PLANES * plane_size;
+        ring->blocks[i].bytes[YP_TICKS] = ring->blocks[i].bytes[YP_OPS] + plane_size;
+    } while (++i < count);
     enter_head(ring, true, 0);
 
     pthread_mutex_lock(&channel->lock);
