@@ -38,7 +38,8 @@ class CountTest < RecorderTestCase
     short, long = [1, 3_000_000].map { File.size(record("work(#{_1})", mode: :count)) }
 
     assert_equal 3_000_000, steps
-    assert_in_delta short, long, 100
+    # Not equal, since the writer's timer decides how many chunks there are.
+    assert_operator long, :<, 2 * short
   end
 
   test_each_series("annotates a method") do
@@ -56,9 +57,11 @@ class CountTest < RecorderTestCase
 
   private
 
-  # A trace also has rows that only took time.
+  # A trace also has rows that only took time. A Hash calls eql? when keys collide, which depends on
+  # the process's random seed.
   def counts(file, view, columns)
     tool_csv("report", "--by", view, file).map { _1.fetch_values(*columns) }
                                           .reject { _1.last.zero? && _1[-2].to_i.zero? }
+                                          .reject { _1.first.end_with?("#eql?") }
   end
 end
