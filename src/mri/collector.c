@@ -178,8 +178,7 @@ yp_on_gc_phase(enum yp_gc_phase phase)
 {
     if (!gc.phase) return;
     struct yp_gc *row = current();
-    uint64_t *const columns[] = {&row->wait_ns, &row->roots_ns, &row->mark_ns,
-                                 &row->weak_ns, &row->sweep_ns, &row->compact_ns};
+    uint64_t *const columns[] = {&row->mark_ns, &row->weak_ns, &row->sweep_ns, &row->compact_ns};
     if (phase == YP_PHASE_COMPACT) yp_address_epoch++;
     /* With one Ractor there is nobody to wait for. */
     if (gc.phase == &row->wait_ns && !rb_multi_ractor_p())

@@ -51,8 +51,6 @@ struct yp_body {
 };
 
 enum yp_gc_phase {
-    YP_PHASE_WAIT,
-    YP_PHASE_ROOTS,
     YP_PHASE_MARK,
     YP_PHASE_WEAK,
     YP_PHASE_SWEEP,
