@@ -36,7 +36,9 @@ unpack_ruby() {
 configure_ruby() {
     # Without a base Ruby, make install takes the bundled gems from the tarball, not the network.
     # -g1 keeps line numbers for backtraces and compiles faster than Ruby's -ggdb3.
-    local arguments=(--without-baseruby --disable-install-doc debugflags=-g1 "${@:2}")
+    # Aligned, a function that the patches only move runs as fast as it does in the stock build.
+    local arguments=(--without-baseruby --disable-install-doc debugflags=-g1
+        cflags=-falign-functions=64 "${@:2}")
     local rustc settings
 
     rustc=$(rustc --version 2> /dev/null) || true

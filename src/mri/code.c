@@ -27,6 +27,7 @@ struct yp_code {
 };
 
 const void *const *yp_twins[YP_TWINS];
+const void *yp_instructions[VM_INSTRUCTION_SIZE];
 uint8_t yp_widths[YP_OPCODE_LIMIT];
 
 static CCAN_LIST_HEAD(adopted);
@@ -36,6 +37,7 @@ static struct yp_channel *counts_channel;
 void
 yp_code_init(void)
 {
+    memcpy(yp_instructions, rb_vm_get_insns_address_table(), sizeof yp_instructions);
     for (VALUE opcode = 0; opcode < OPCODES; opcode++)
         yp_widths[opcode] = (uint8_t)insn_len(opcode);
 }
@@ -210,7 +212,7 @@ yp_code_forget_all(void)
 {
     struct yp_code *code = NULL, *next = NULL;
     ccan_list_for_each_safe (&adopted, code, next, node) {
-        if (twins) redirect(code->body, rb_vm_get_insns_address_table());
+        if (twins) redirect(code->body, yp_instructions);
         yp_on_code_free(code);
     }
     counts_channel = NULL;

@@ -12,20 +12,26 @@
 typedef void yp_instruction_probe(rb_execution_context_t *ec, const VALUE *pc, unsigned opcode);
 extern yp_instruction_probe *yp_on_instruction;
 
+/* MRI's own address for each opcode. */
+extern const void *yp_instructions[];
+
 static inline __attribute__((always_inline)) uint64_t *
 yp_counter_of(const rb_control_frame_t *cfp, const VALUE *pc)
 {
     return (uint64_t *)(ISEQ_BODY(cfp->iseq)->yarv_prof.counters + (uintptr_t)pc);
 }
 
-/* A trace_ instruction is recorded as the plain one, which is half the table below it. */
+/* A trace_ instruction is recorded as the plain one, which is half the table below it.
+ * Twins go on through a table that the compiler can't see into. Given a direct jump, it reshapes
+ * the instructions themselves, which slows a program that isn't being recorded. */
 /* clang-format off */
 #define YARV_PROF_TWINS(insn)                                                                      \
     yp_probe_##insn: __attribute__((cold));                                                        \
         yp_on_instruction(ec, GET_PC(), BIN(insn) % (VM_INSTRUCTION_SIZE / 2));                    \
-        goto LABEL(insn);                                                                          \
+        RB_GNUC_EXTENSION_BLOCK(goto *yp_instructions[BIN(insn)]);                                 \
     yp_count_##insn: __attribute__((cold));                                                        \
-        ++*yp_counter_of(GET_CFP(), GET_PC());
+        ++*yp_counter_of(GET_CFP(), GET_PC());                                                     \
+        RB_GNUC_EXTENSION_BLOCK(goto *yp_instructions[BIN(insn)]);
 /* clang-format on */
 
 #else
