@@ -74,7 +74,11 @@ callers.flatten.zip(phases.cycle) do |caller, phase|
     def #{caller} = #{phase} # def run_7 = run
   RUBY
 end
-step = ->(names) { names.map { |caller| measure { workload.public_send(caller) } } }
+step = lambda do |names|
+  # Left alone, two processes of one Ruby can settle into rhythms of GC that differ threefold.
+  GC.start
+  names.map { |caller| measure { workload.public_send(caller) } }
+end
 
 (defined?(RubyVM::YJIT) && RubyVM::YJIT.enabled? ? 8 : 1).times { step.call(phases) }
 stop = Profilers.public_send(profiler, options)

@@ -13,6 +13,10 @@ module Bench
     TOOL = ENV.fetch("BENCH_TOOL", "#{ROOT}/build/bin/yarv-prof")
     CACHE = "#{ROOT}/build/bench".freeze
     PEERS = %w[ruby-prof stackprof vernier].freeze
+    APPLICATIONS = %w[rails rubocop].freeze
+    # Apart, because the applications bring newer versions of the libraries in other workloads.
+    GEMS = { peers: PEERS,
+             applications: %w[railties:~>8.1.0 activerecord:~>8.1.0 sqlite3 rubocop] }.freeze
 
     module_function
 
@@ -31,9 +35,9 @@ module Bench
 
     def stock_version = @stock_version ||= capture(STOCK, "-e", "print RUBY_VERSION")
 
-    def gems
-      @gems ||= "#{CACHE}/gems-#{stock_version}".tap do |dir|
-        missing = PEERS.select { Dir["#{dir}/specifications/#{_1}-[0-9]*"].empty? }
+    def gems(set)
+      "#{CACHE}/#{set}-#{stock_version}".tap do |dir|
+        missing = GEMS[set].select { Dir["#{dir}/specifications/#{_1[/[^:]*/]}-[0-9]*"].empty? }
         next if missing.empty?
 
         warn "bench: installing #{missing.join(', ')} in #{dir}"
@@ -41,6 +45,8 @@ module Bench
                 "install", "--no-document", "--install-dir", dir, *missing)
       end
     end
+
+    def gem_home(workload) = gems(APPLICATIONS.include?(workload) ? :applications : :peers)
 
     def rdtsc_ns
       @rdtsc_ns ||= begin
@@ -52,7 +58,7 @@ module Bench
 
     def description
       cpu = File.read("/proc/cpuinfo")[/^model name\s*: (.*)/, 1] || Etc.uname[:machine]
-      peers = PEERS.flat_map { Dir.glob("#{_1}-[0-9]*", base: "#{gems}/gems") }
+      peers = PEERS.flat_map { Dir.glob("#{_1}-[0-9]*", base: "#{gems(:peers)}/gems") }
       "#{Etc.nprocessors} cores of #{cpu}; a bare rdtsc takes #{rdtsc_ns} ns\n" \
         "Ruby #{stock_version}; #{peers.join(', ')}"
     end

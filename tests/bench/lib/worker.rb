@@ -52,7 +52,8 @@ module Bench
 
     def launch(workload, config, dir)
       options = config.profiler == :yarv_prof ? config.options.merge(out: dir) : config.options
-      IO.popen({ "GEM_HOME" => Machine.gems, **config.env },
+      gems = { "GEM_HOME" => Machine.gem_home(workload), "GEM_PATH" => "#{Machine.gems(:peers)}:" }
+      IO.popen(gems.merge(config.env),
                [File.expand_path(config.ruby), *config.flags, "#{HOME}/steps.rb", workload,
                 config.profiler.to_s, JSON.generate(options)], "r+", chdir: dir)
     end

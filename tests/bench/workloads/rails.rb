@@ -1,0 +1,68 @@
+# frozen_string_literal: true
+
+ENV["RAILS_ENV"] = "production"
+ENV["DATABASE_URL"] = "sqlite3::memory:"
+require "rails"
+require "active_record/railtie"
+require "action_controller/railtie"
+
+# The whole application, with every middleware that Rails gives it.
+class Store < Rails::Application
+  config.load_defaults 8.1
+  config.root = Dir.pwd
+  config.eager_load = true
+  config.yjit = false # the configuration under test decides
+  config.logger = ActiveSupport::Logger.new(nil)
+  config.secret_key_base = "benchmark"
+  config.active_record.migration_error = false
+  routes.append { resources :orders, only: %i[index show] }
+  initialize!
+end
+
+ActiveRecord::Migration.verbose = false
+ActiveRecord::Schema.define do
+  create_table(:orders) { |table| table.string :customer }
+  create_table :items do |table|
+    table.references :order
+    table.decimal :price
+    table.timestamps
+  end
+end
+
+# An order has items.
+class Order < ActiveRecord::Base
+  has_many :items
+  def total = items.sum(&:price)
+end
+
+class Item < ActiveRecord::Base; end
+
+# One page from a template, and one of JSON.
+class OrdersController < ActionController::Base
+  PAGE = <<~HTML
+    <% @orders.each do |order| %>
+      <li><%= link_to order.customer, order %>: <%= number_to_currency order.total %></li>
+    <% end %>
+  HTML
+
+  def index
+    @orders = Order.order(id: :desc).limit(20).includes(:items)
+    render inline: PAGE
+  end
+
+  def show = render(json: Order.find(params[:id]).as_json(include: :items))
+end
+
+# Serves requests from SQLite.
+class RailsWorkload
+  def initialize
+    20.times { Order.create!(customer: "No. #{_1}", items: Array.new(4) { |i| Item.new(price: i) }) }
+    @client = Rack::MockRequest.new(Rails.application)
+  end
+
+  def run
+    ["", "", *(1..8).map { "/#{_1}" }].each do |path|
+      raise "GET /orders#{path} failed" unless @client.get("https://localhost/orders#{path}").ok?
+    end
+  end
+end
