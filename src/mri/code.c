@@ -2,28 +2,24 @@
 
 #include <sys/stat.h>
 
-#include "insns.inc"
-#include "insns_info.inc"
-
+#include "mri/bytecode.h"
+#include "mri/counts.h"
 #include "mri/identity.h"
 #include "mri/operands.h"
 #include "recorder/clock.h"
 
 enum {
-    OPCODES = VM_INSTRUCTION_SIZE / 2,
     /* Generated code can be huge, and must still fit a record. */
     MAX_WORDS_WITH_OPERANDS = 100000,
     MAX_WORDS = 1000000,
     MAX_OPERANDS = 100,
 };
-_Static_assert((int)OPCODES <= (int)YP_OPCODE_LIMIT, "every opcode needs a tag");
 
 struct yp_code {
     struct ccan_list_node node;
     struct rb_iseq_constant_body *body;
-    uint32_t frame;
     uint32_t instructions;
-    uint64_t counters[]; /* one for each word, when counting */
+    struct yp_counts *counts; /* when counting */
 };
 
 const void *const *yp_twins[YP_TWINS];
@@ -32,13 +28,13 @@ uint8_t yp_widths[YP_OPCODE_LIMIT];
 
 static CCAN_LIST_HEAD(adopted);
 static const void *const *twins; /* what the adopted code points at, if not its instructions */
-static struct yp_channel *counts_channel;
+static struct yp_session *owner; /* of the adopted code, unless that is a parent process's */
 
 void
 yp_code_init(void)
 {
     memcpy(yp_instructions, rb_vm_get_insns_address_table(), sizeof yp_instructions);
-    for (VALUE opcode = 0; opcode < OPCODES; opcode++)
+    for (VALUE opcode = 0; opcode < YP_OPCODES; opcode++)
         yp_widths[opcode] = (uint8_t)insn_len(opcode);
 }
 
@@ -46,34 +42,23 @@ void
 yp_code_write_opcodes(struct yp_channel *channel)
 {
     struct yp_notes *note = yp_note_begin(channel, YP_RECORD_OPCODES);
-    yp_note_uint(note, OPCODES);
-    for (VALUE opcode = 0; opcode < OPCODES; opcode++) {
+    yp_note_uint(note, YP_OPCODES);
+    for (VALUE opcode = 0; opcode < YP_OPCODES; opcode++) {
         yp_note_cstr(note, insn_name(opcode));
         yp_note_uint(note, yp_widths[opcode]);
     }
     yp_note_end(note);
 }
 
-/* Counts trace_ instructions too, from OPCODES up. */
-static int
-opcode_at(const struct rb_iseq_constant_body *body, unsigned position)
-{
-    return rb_vm_insn_addr2opcode((const void *)body->iseq_encoded[position]);
-}
-
-static unsigned
-after(const struct rb_iseq_constant_body *body, unsigned position)
-{
-    return position + yp_widths[opcode_at(body, position) % OPCODES];
-}
-
 static void
-redirect(const struct rb_iseq_constant_body *body, const void *const *addresses)
+redirect(const struct yp_code *code, const void *const *addresses)
 {
-    for (unsigned at = 0; at < body->iseq_size;) {
-        int opcode = opcode_at(body, at);
-        body->iseq_encoded[at] = (VALUE)addresses[opcode];
-        at += yp_widths[opcode % OPCODES];
+    const struct rb_iseq_constant_body *body = code->body;
+    for (unsigned i = 0, at = 0; at < body->iseq_size; i++) {
+        int opcode = yp_opcode_at(body, at);
+        if (!code->counts || code->counts->instructions[i].counter == at)
+            body->iseq_encoded[at] = (VALUE)addresses[opcode];
+        at += yp_widths[opcode % YP_OPCODES];
     }
 }
 
@@ -105,7 +90,7 @@ describe(struct yp_channel *channel, const rb_iseq_t *iseq, const struct yp_code
     yp_note_int(note, body->location.code_location.end_pos.lineno);
     yp_note_uint(note, code->instructions);
     for (unsigned i = 0, at = 0; i < code->instructions; i++) {
-        int opcode = opcode_at(body, at) % OPCODES;
+        int opcode = yp_opcode_at(body, at) % YP_OPCODES;
         int previous = line;
         line = (int)rb_iseq_line_no(iseq, at);
         name.size = 0;
@@ -128,7 +113,7 @@ choose_twins(bool counting)
         yp_twins[counting && !rb_multi_ractor_p() ? YP_TWIN_COUNT : YP_TWIN_PROBE];
     struct yp_code *code = NULL;
     if (twins && twins != wanted) {
-        ccan_list_for_each (&adopted, code, node) redirect(code->body, wanted);
+        ccan_list_for_each (&adopted, code, node) redirect(code, wanted);
     }
     return wanted;
 }
@@ -141,67 +126,40 @@ yp_code_adopt(struct yp_session *session, const rb_iseq_t *iseq, uint32_t frame)
     if (counting || session->settings.mode == YP_MODE_TRACE) twins = choose_twins(counting);
     if (body->yarv_prof.id) return body->yarv_prof.id;
 
-    struct yp_code *code =
-        calloc(1, sizeof *code + (counting ? body->iseq_size : 0) * sizeof(uint64_t));
-    if (!code || (counting && body->iseq_size > MAX_WORDS)) {
+    struct yp_code *code = calloc(1, sizeof *code);
+    if (!code) return 0;
+    code->body = body;
+    for (unsigned at = 0; at < body->iseq_size && body->iseq_size <= MAX_WORDS;
+         at = yp_position_after(body, at))
+        code->instructions++;
+    if (counting && code->instructions)
+        code->counts = yp_counts_new(session, iseq, frame, code->instructions);
+    if (counting && !code->counts) {
         free(code);
         return 0;
     }
-    code->body = body;
-    code->frame = frame;
-    for (unsigned at = 0; at < body->iseq_size && body->iseq_size <= MAX_WORDS;
-         at = after(body, at))
-        code->instructions++;
     ccan_list_add(&adopted, &code->node);
-    counts_channel = counting ? session->channel : NULL;
+    owner = session;
 
-    body->yarv_prof = (struct yp_body){
-        .id = ++session->codes,
-        .counters = (uintptr_t)code->counters - (uintptr_t)body->iseq_encoded,
-        .code = code,
-    };
+    body->yarv_prof = (struct yp_body){.id = ++session->codes, .code = code};
+    if (counting)
+        body->yarv_prof.counters = (uintptr_t)code->counts->counters - (uintptr_t)body->iseq_encoded;
     describe(session->channel, iseq, code);
-    if (twins) redirect(body, twins);
+    if (twins) redirect(code, twins);
     return body->yarv_prof.id;
-}
-
-static void
-write_counts(struct yp_code *code)
-{
-    const struct rb_iseq_constant_body *body = code->body;
-    unsigned first = 0;
-    while (counts_channel && first < body->iseq_size && !code->counters[first]) first++;
-    if (!counts_channel || first == body->iseq_size) return;
-
-    struct yp_notes *note = yp_note_begin(counts_channel, YP_RECORD_COUNTS);
-    yp_note_uint(note, code->frame);
-    yp_note_uint(note, 0);
-    yp_note_uint(note, code->instructions);
-    for (unsigned at = 0; at < body->iseq_size; at = after(body, at)) {
-        yp_note_uint(note, code->counters[at]);
-        code->counters[at] = 0;
-    }
-    yp_note_end(note);
-}
-
-void
-yp_code_write_counts(void)
-{
-    struct yp_code *code = NULL;
-    ccan_list_for_each (&adopted, code, node) write_counts(code);
 }
 
 void
 yp_code_disown(void)
 {
-    counts_channel = NULL;
+    owner = NULL;
 }
 
 void
 yp_on_code_free(struct yp_code *code)
 {
     yp_address_epoch++;
-    write_counts(code);
+    if (code->counts) yp_counts_free(owner, code->counts);
     ccan_list_del(&code->node);
     code->body->yarv_prof = (struct yp_body){0};
     free(code);
@@ -212,9 +170,8 @@ yp_code_forget_all(void)
 {
     struct yp_code *code = NULL, *next = NULL;
     ccan_list_for_each_safe (&adopted, code, next, node) {
-        if (twins) redirect(code->body, yp_instructions);
+        if (twins) redirect(code, yp_instructions);
         yp_on_code_free(code);
     }
-    counts_channel = NULL;
     twins = NULL;
 }

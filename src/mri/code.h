@@ -15,8 +15,6 @@ void yp_code_write_opcodes(struct yp_channel *channel);
 /* Returns the iseq's id, or 0 on failure. Its counts are written under `frame`. */
 uint32_t yp_code_adopt(struct yp_session *session, const rb_iseq_t *iseq, uint32_t frame);
 
-/* Writes what has been counted since the last time. */
-void yp_code_write_counts(void);
 /* In a forked child: the counts so far are the parent's to write. */
 void yp_code_disown(void);
 void yp_code_forget_all(void);

@@ -38,7 +38,10 @@ describe_frame(struct yp_stream *stream, VALUE magic, const rb_iseq_t *iseq,
         yp_note_str(note, frame.name.bytes, frame.name.size);
         yp_note_str(note, frame.owner.bytes, frame.owner.size);
         yp_note_end(note);
+        /* Count mode's timer reads the table. */
+        pthread_mutex_lock(&session->streams_lock);
         yp_ids_add(&stream->ids, yp_frame_key(magic, iseq, method), id);
+        pthread_mutex_unlock(&session->streams_lock);
     }
     RB_VM_LOCK_LEAVE_LEV(&level);
     return id;

@@ -3,14 +3,8 @@
 #include "mri/identity.h"
 #include "mri/threads.h"
 #include "recorder/clock.h"
-#include "recorder/thread.h"
 
-struct yp_sampler {
-    pthread_t thread;
-    pthread_cond_t stop;
-    bool stopping;
-    uint64_t interval_ns;
-};
+static uint64_t interval_ns;
 
 #define PEEK(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
 
@@ -37,7 +31,6 @@ sight(const struct yp_stream *stream, uint64_t now_ns, uint64_t delay_ns)
     }
     /* A tick also stands for those that it has missed, as far back as the thread has been running.
      */
-    uint64_t interval_ns = stream->session->sampler->interval_ns;
     uint64_t run_ns = now_ns - stream->running_since_ns;
     sighting->ns +=
         interval_ns + (delay_ns < run_ns ? delay_ns : run_ns) / interval_ns * interval_ns;
@@ -45,53 +38,33 @@ sight(const struct yp_stream *stream, uint64_t now_ns, uint64_t delay_ns)
     RUBY_VM_SET_POSTPONED_JOB_INTERRUPT(ec);
 }
 
-static void *
-run(void *argument)
+static uint64_t
+tick(void *argument, uint64_t due_ns)
 {
-    struct yp_session *session = argument;
-    pthread_mutex_lock(&session->streams_lock);
-    struct yp_sampler *sampler = session->sampler;
-    for (uint64_t next = yp_clock_ns() + sampler->interval_ns; !sampler->stopping;) {
-        if (yp_wait_until(&sampler->stop, &session->streams_lock, next)) continue;
-        uint64_t now = yp_clock_ns();
-        for (const struct yp_stream *stream = session->streams; stream; stream = stream->next) {
-            if (stream->running && !stream->collecting) sight(stream, now, now - next);
-        }
-        next += ((now - next) / sampler->interval_ns + 1) * sampler->interval_ns;
+    const struct yp_session *session = argument;
+    uint64_t now = yp_clock_ns();
+    for (const struct yp_stream *stream = session->streams; stream; stream = stream->next) {
+        if (stream->running && !stream->collecting) sight(stream, now, now - due_ns);
     }
-    pthread_mutex_unlock(&session->streams_lock);
-    return NULL;
+    return due_ns + ((now - due_ns) / interval_ns + 1) * interval_ns;
 }
 
 bool
 yp_sampler_start(struct yp_session *session, struct yp_problem *problem)
 {
-    static struct yp_sampler sampler;
     if (session->settings.mode != YP_MODE_SAMPLE) return true;
-    sampler = (struct yp_sampler){.stop = PTHREAD_COND_INITIALIZER,
-                                  .interval_ns = YP_SECOND / session->settings.rate};
-    session->sampler = &sampler;
-    return yp_thread_spawn(&sampler.thread, run, session, problem);
-}
-
-void
-yp_sampler_stop(struct yp_session *session)
-{
-    struct yp_sampler *sampler = session->sampler;
-    if (!sampler) return;
-    pthread_mutex_lock(&session->streams_lock);
-    sampler->stopping = true;
-    pthread_cond_signal(&sampler->stop);
-    pthread_mutex_unlock(&session->streams_lock);
-    pthread_join(sampler->thread, NULL);
+    interval_ns = YP_SECOND / session->settings.rate;
+    session->sampler = true;
+    session->timer = (struct yp_timer){tick, session, &session->streams_lock,
+                                       .due_ns = yp_clock_ns() + interval_ns};
+    return yp_timer_start(&session->timer, problem);
 }
 
 /* Short waits add up until they are worth a stack, which samples them by their length. */
 static bool
-waits_are_due(const struct yp_stream *stream, const struct yp_thread *thread)
+waits_are_due(const struct yp_thread *thread)
 {
-    uint64_t ns = thread->running_ns + thread->waiting_ns + thread->gvl_ns;
-    return ns >= stream->session->sampler->interval_ns;
+    return thread->running_ns + thread->waiting_ns + thread->gvl_ns >= interval_ns;
 }
 
 void
@@ -105,7 +78,7 @@ yp_sampler_watch(struct yp_stream *stream, rb_execution_context_t *ec)
         stream->stack_start = ec->vm_stack;
         stream->stack_end = ec->vm_stack + ec->vm_stack_size;
         const struct yp_thread *thread = &rb_ec_thread_ptr(ec)->yarv_prof;
-        if (thread->sighting.ns || waits_are_due(stream, thread))
+        if (thread->sighting.ns || waits_are_due(thread))
             RUBY_VM_SET_POSTPONED_JOB_INTERRUPT(ec);
     }
     pthread_mutex_unlock(&stream->session->streams_lock);
@@ -143,7 +116,7 @@ void
 yp_sampler_collect(rb_thread_t *th)
 {
     struct yp_stream *stream = th->ec->yarv_prof.stream;
-    if (waits_are_due(stream, &th->yarv_prof)) {
+    if (waits_are_due(&th->yarv_prof)) {
         yp_stream_sync(th->ec, th->ec->cfp);
         yp_thread_write_spent(th);
     }

@@ -6,9 +6,8 @@
 
 #include "mri/stream.h"
 
-/* Both do nothing in other modes. */
+/* Does nothing in other modes. */
 bool yp_sampler_start(struct yp_session *session, struct yp_problem *problem);
-void yp_sampler_stop(struct yp_session *session);
 
 /* Says which fiber now runs in the stream's Ractor, if any. */
 void yp_sampler_watch(struct yp_stream *stream, rb_execution_context_t *ec);

@@ -6,6 +6,7 @@
 #include "mri/calibrate.h"
 #include "mri/code.h"
 #include "mri/collector.h"
+#include "mri/counts.h"
 #include "mri/preamble.h"
 #include "mri/probes.h"
 #include "mri/sampler.h"
@@ -106,15 +107,13 @@ flush(struct yp_session *session)
     note_jit(session);
     yp_threads_flush(session);
     yp_collector_flush();
-    yp_code_write_counts();
-    for (struct yp_stream *stream = session->streams; stream; stream = stream->next)
-        yp_ids_write_calls(&stream->ids);
+    yp_counts_write(session);
 }
 
 static void
 end(struct yp_session *session)
 {
-    yp_sampler_stop(session);
+    yp_timer_stop(&session->timer);
     flush(session);
     yp_threads_end();
     yp_collector_end();
@@ -141,7 +140,7 @@ prepare(const struct yp_settings *settings, struct yp_target *target, enum yp_cl
     if (!session) return NULL;
     session->channel->pace_ns = costs->pace_ns;
     yp_preamble_write(session, costs);
-    if (!yp_sampler_start(session, problem)) {
+    if (!yp_sampler_start(session, problem) || !yp_counts_start(session, problem)) {
         yp_session_free(session);
         return NULL;
     }

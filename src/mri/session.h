@@ -3,6 +3,7 @@
 #define YP_MRI_SESSION_H
 
 #include "mri/mri.h"
+#include "recorder/timer.h"
 #include "recorder/writer.h"
 
 struct yp_session {
@@ -13,10 +14,11 @@ struct yp_session {
     struct yp_channel *channel;
     yp_frame_probe *enter, *leave;
 
-    /* Guards the list, and what the sampler reads through it. */
+    /* Guards the list, and what the timer reads through it. */
     pthread_mutex_t streams_lock;
     struct yp_stream *streams;
-    struct yp_sampler *sampler;
+    struct yp_timer timer; /* takes samples, or saves counts */
+    bool sampler;          /* in sample mode */
 
     _Atomic uint64_t threads;
     /* The last ids given out, under the VM lock. */

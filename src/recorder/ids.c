@@ -11,7 +11,7 @@ static bool
 allocate(struct yp_ids *ids, size_t size, bool counting)
 {
     ids->slots = calloc(size, sizeof *ids->slots);
-    ids->calls = counting ? calloc(size, sizeof *ids->calls) : NULL;
+    ids->calls = counting ? calloc(2 * size, sizeof *ids->calls) : NULL;
     ids->mask = size - 1;
     if (ids->slots && (ids->calls || !counting)) return true;
     yp_ids_free(ids);
@@ -56,13 +56,15 @@ void
 yp_ids_write_calls(struct yp_ids *ids)
 {
     for (size_t i = 0; ids->calls && i <= ids->mask; i++) {
-        if (!ids->calls[i]) continue;
+        uint64_t *written = &ids->calls[ids->mask + 1 + i];
+        uint64_t more = __atomic_load_n(&ids->calls[i], __ATOMIC_RELAXED) - *written;
+        if (!more) continue;
         struct yp_notes *note = yp_note_begin(ids->channel, YP_RECORD_COUNTS);
         yp_note_uint(note, ids->slots[i].id);
-        yp_note_uint(note, ids->calls[i]);
+        yp_note_uint(note, more);
         yp_note_uint(note, 0);
         yp_note_end(note);
-        ids->calls[i] = 0;
+        *written += more;
     }
 }
 

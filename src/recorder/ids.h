@@ -19,7 +19,8 @@ struct yp_id_slot {
 struct yp_ids {
     struct yp_id_slot *slots;
     size_t mask;
-    uint64_t *calls; /* beside the slots, when counting */
+    /* When counting: each slot's calls, and after those how many of them have been written. */
+    uint64_t *calls;
     size_t used;
     struct yp_channel *channel;
 };
@@ -37,7 +38,7 @@ yp_ids_slot(const struct yp_ids *ids, struct yp_key key)
 
 bool yp_ids_init(struct yp_ids *ids, struct yp_channel *channel, bool counting);
 void yp_ids_add(struct yp_ids *ids, struct yp_key key, uint32_t id);
-/* Writes the calls counted since the last time. */
+/* Writes the calls counted since the last time. Another thread can be counting, but not adding. */
 void yp_ids_write_calls(struct yp_ids *ids);
 void yp_ids_free(struct yp_ids *ids);
 

@@ -11,6 +11,12 @@ class CountTest < RecorderTestCase
     numbers = Enumerator.new { |out| 9.times { out << _1 } }
     loop { catch(:skip) { numbers.next.odd? ? throw(:skip) : eval("work(3)") } }
     Thread.new { work(100) }.join
+    def options(first = 1, second = nil) = (first; second)
+    options; options(1); options(1, 2)
+    tries = 0
+    begin; tries += 1; raise "again" if tries < 3; rescue; retry; ensure; tries = nil; end
+    [1, :a, "b", nil].each { case _1 when 1 then next when :a then 2 when "b" then nil end }
+    TracePoint.new(:line) {}.enable { work(2) }
     GC.start
     Process.wait(fork { work(5) })
   RUBY
@@ -38,7 +44,7 @@ class CountTest < RecorderTestCase
     short, long = [1, 3_000_000].map { File.size(record("work(#{_1})", mode: :count)) }
 
     assert_equal 3_000_000, steps
-    # Not equal, since the writer's timer decides how many chunks there are.
+    # Not equal, since timers decide how often the counts are saved.
     assert_operator long, :<, 2 * short
   end
 
@@ -53,6 +59,16 @@ class CountTest < RecorderTestCase
                           env: recorder_env(mode: :count)).out.split
 
     assert_equal [10, 20, 30], [steps(first), steps(second), steps]
+  end
+
+  test_each_series("keeps its counts when an idle process is killed") do
+    ruby(<<~RUBY, env: recorder_env(mode: :count))
+      work(1234)
+      sleep 0.05 until `#{TOOL} report --by method --csv 2> /dev/null`.include?("Object#step,1234,")
+      Process.kill(:KILL, Process.pid)
+    RUBY
+
+    assert_equal 1234, steps
   end
 
   private
