@@ -143,7 +143,8 @@ yp_code_adopt(struct yp_session *session, const rb_iseq_t *iseq, uint32_t frame)
 
     body->yarv_prof = (struct yp_body){.id = ++session->codes, .code = code};
     if (counting)
-        body->yarv_prof.counters = (uintptr_t)code->counts->counters - (uintptr_t)body->iseq_encoded;
+        body->yarv_prof.counters =
+            (uintptr_t)code->counts->counters - (uintptr_t)body->iseq_encoded;
     describe(session->channel, iseq, code);
     if (twins) redirect(code, twins);
     return body->yarv_prof.id;

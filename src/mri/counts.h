@@ -15,7 +15,7 @@ struct yp_counts {
     struct yp_counted {
         uint64_t written;
         uint32_t counter; /* the position of this instruction, or of the one that counts for it */
-    } *instructions;
+    } * instructions;
     uint64_t counters[]; /* one for each word */
 };
 

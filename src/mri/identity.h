@@ -10,11 +10,13 @@
 extern uint32_t yp_address_epoch;
 
 /* Built from serial numbers, which unlike addresses are not used twice. The owner's address is
- * there only to part methods that share a definition, as module_function makes them. */
+ * there only to part methods that share a definition, as module_function makes them. A method's
+ * definition implies its code, whose id would cost a cache miss. */
 YP_INLINE struct yp_key
 yp_frame_key(VALUE magic, const rb_iseq_t *iseq, const rb_callable_method_entry_t *method)
 {
-    uint64_t code = iseq ? ISEQ_BODY(iseq)->yarv_prof.id : 0;
+    bool implied = method && magic == VM_FRAME_MAGIC_METHOD;
+    uint64_t code = iseq && !implied ? ISEQ_BODY(iseq)->yarv_prof.id : 0;
     uint64_t kind = magic >> 16 & 0xff;
     if (!method) return (struct yp_key){kind << 56 | code << 32, 0};
     return (struct yp_key){kind << 56 | code << 32 | (uint32_t)method->def->method_serial,

@@ -60,8 +60,15 @@ pushed_method(const rb_control_frame_t *cfp)
 YP_INLINE struct yp_id_slot *
 pushed_slot(const struct yp_stream *stream, const rb_control_frame_t *cfp)
 {
-    return yp_ids_slot(&stream->ids, yp_frame_key(VM_FRAME_TYPE(cfp), cfp->pc ? cfp->iseq : NULL,
-                                                  pushed_method(cfp)));
+    /* Most are of Ruby methods and C functions, which one test finds, and which hold their entry.
+     */
+    VALUE magic = VM_FRAME_TYPE(cfp);
+    bool plain = (magic & ~(VM_FRAME_MAGIC_METHOD ^ VM_FRAME_MAGIC_CFUNC)) == VM_FRAME_MAGIC_METHOD;
+    const rb_callable_method_entry_t *method = (const void *)cfp->ep[VM_ENV_DATA_INDEX_ME_CREF];
+    if (LIKELY(plain && method))
+        return yp_ids_slot(&stream->ids, yp_frame_key(magic, NULL, method));
+    return yp_ids_slot(&stream->ids,
+                       yp_frame_key(magic, cfp->pc ? cfp->iseq : NULL, pushed_method(cfp)));
 }
 
 /* In trace mode the instructions around a frame time it. Only where one C function meets another,
@@ -76,7 +83,7 @@ entry_is_timed(const rb_execution_context_t *ec, const rb_control_frame_t *cfp, 
 
 YP_INLINE bool
 put_entry(rb_execution_context_t *ec, const rb_control_frame_t *cfp, uint32_t id, bool ruby,
-          bool timed, uint64_t now)
+          bool trace, bool timed, uint64_t now)
 {
     struct yp_context *context = &ec->yarv_prof;
     struct yp_ring *ring = context->ring;
@@ -87,7 +94,8 @@ put_entry(rb_execution_context_t *ec, const rb_control_frame_t *cfp, uint32_t id
 
     if (caller->pc != context->pc) cursor = put_position(cursor, caller, caller->pc);
     context->top = cfp;
-    context->pc = ruby ? ISEQ_BODY(cfp->iseq)->iseq_encoded : cfp->pc;
+    /* Optional arguments can start a method part way, which only its instructions need to say. */
+    context->pc = trace && ruby ? ISEQ_BODY(cfp->iseq)->iseq_encoded : cfp->pc;
     enum yp_tag tag = (timed ? YP_TAG_TIMED_ENTER_RUBY : YP_TAG_ENTER_RUBY) + !ruby;
     yp_ring_publish(ring, yp_put_event(cursor, tag, id));
     return true;
@@ -100,12 +108,13 @@ enter_slowly(rb_execution_context_t *ec, const rb_control_frame_t *cfp)
     const struct yp_session *session = stream->session;
     for (bool done = false; !done;) {
         yp_stream_sync(ec, cfp + 1);
-        yp_stream_describe(stream, cfp, cfp + 1);
-        uint32_t id = yp_frame_id(stream, cfp);
+        uint32_t id = yp_stream_describe(stream, cfp, cfp + 1);
         yp_ring_resume(stream->ring);
         bool ruby = yp_frame_iseq(cfp) != NULL;
-        bool timed = entry_is_timed(ec, cfp, ruby, session->settings.mode == YP_MODE_TRACE);
-        done = put_entry(ec, cfp, id, ruby, timed, yp_clock_ticks(session->channel->counter));
+        bool trace = session->settings.mode == YP_MODE_TRACE;
+        bool timed = entry_is_timed(ec, cfp, ruby, trace);
+        done =
+            put_entry(ec, cfp, id, ruby, trace, timed, yp_clock_ticks(session->channel->counter));
     }
 }
 
@@ -116,7 +125,7 @@ enter(rb_execution_context_t *ec, const rb_control_frame_t *cfp, bool trace, boo
     bool ruby = cfp->pc != NULL, timed = entry_is_timed(ec, cfp, ruby, trace);
     uint64_t now = timed ? yp_clock_ticks(counter) : 0;
     uint32_t id = pushed_slot(ec->yarv_prof.stream, cfp)->id;
-    if (UNLIKELY(!id || !put_entry(ec, cfp, id, ruby, timed, now))) enter_slowly(ec, cfp);
+    if (UNLIKELY(!id || !put_entry(ec, cfp, id, ruby, trace, timed, now))) enter_slowly(ec, cfp);
 }
 
 YP_SLOW_PATH void

@@ -78,8 +78,7 @@ yp_sampler_watch(struct yp_stream *stream, rb_execution_context_t *ec)
         stream->stack_start = ec->vm_stack;
         stream->stack_end = ec->vm_stack + ec->vm_stack_size;
         const struct yp_thread *thread = &rb_ec_thread_ptr(ec)->yarv_prof;
-        if (thread->sighting.ns || waits_are_due(thread))
-            RUBY_VM_SET_POSTPONED_JOB_INTERRUPT(ec);
+        if (thread->sighting.ns || waits_are_due(thread)) RUBY_VM_SET_POSTPONED_JOB_INTERRUPT(ec);
     }
     pthread_mutex_unlock(&stream->session->streams_lock);
 }

@@ -180,12 +180,14 @@ yp_stream_sync(rb_execution_context_t *ec, const rb_control_frame_t *top)
     errno = saved_errno;
 }
 
-void
+uint32_t
 yp_stream_describe(struct yp_stream *stream, const rb_control_frame_t *top,
                    const rb_control_frame_t *end)
 {
     int saved_errno = errno;
+    uint32_t id = 0;
     touch_stack();
-    for (; top && top < end; top++) yp_frame_id(stream, top);
+    for (; top && top < end; top++) id = yp_frame_id(stream, top);
     errno = saved_errno;
+    return id;
 }

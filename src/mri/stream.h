@@ -58,8 +58,8 @@ void yp_stream_write_stack(rb_execution_context_t *ec, const rb_control_frame_t 
  * `top`. Leaves the ring paused. */
 void yp_stream_sync(rb_execution_context_t *ec, const rb_control_frame_t *top);
 
-/* Describes the frames from `top` to just short of `end`, with no event. */
-void yp_stream_describe(struct yp_stream *stream, const rb_control_frame_t *top,
-                        const rb_control_frame_t *end);
+/* Describes the frames from `top` to just short of `end`, with no event. Returns the last's id. */
+uint32_t yp_stream_describe(struct yp_stream *stream, const rb_control_frame_t *top,
+                            const rb_control_frame_t *end);
 
 #endif
