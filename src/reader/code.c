@@ -1,6 +1,8 @@
 /* Opcodes and bytecode, shared by all the processes that have the same. */
 #include "reader/run.h"
 
+const uint16_t yp_no_tag = UINT8_MAX + 1;
+
 /* The code that stands in for missing ones has room for every opcode, and takes the first
  * instruction indexes. Only the opcodes that the run turns out to have are counted as its own. */
 void
@@ -64,9 +66,10 @@ read_instructions(struct yp_run *run, const struct yp_opcode_set *opcodes, struc
     struct yp_code *code = &bytecode->code;
     uint32_t count = (uint32_t)yp_field_count(in, YP_MAX_ID);
     struct yp_instruction *all = yp_store_alloc(&run->store, count + 1, sizeof *all);
+    uint16_t *tags = yp_store_alloc(&run->store, count + 1, sizeof *tags);
     int64_t line = code->first_line;
     for (uint32_t i = 0; i < count && !in->bad; i++) {
-        uint8_t opcode = yp_field_u8(in);
+        uint16_t opcode = tags[i] = yp_field_u8(in);
         line += yp_unzigzag(yp_field_uint(in, UINT64_C(1) << 34));
         if (opcode >= opcodes->count || line < INT32_MIN || line > INT32_MAX) {
             yp_field_reject(in);
@@ -82,7 +85,9 @@ read_instructions(struct yp_run *run, const struct yp_opcode_set *opcodes, struc
         };
         bytecode->size += opcodes->width[opcode];
     }
-    all[count] = (struct yp_instruction){.position = bytecode->size, .opcode = YP_END_OF_CODE};
+    all[count] = (struct yp_instruction){.position = bytecode->size};
+    tags[count] = yp_no_tag;
+    bytecode->tags = tags;
     code->instructions = all;
     code->instruction_count = count;
 }
@@ -127,6 +132,6 @@ const struct yp_instruction *
 yp_code_at(const struct yp_code *code, uint32_t position)
 {
     const struct yp_instruction *found =
-        yp_bytecode_following((const struct yp_bytecode *)code, position);
+        code->instructions + yp_bytecode_following((const struct yp_bytecode *)code, position);
     return found->position == position && found->code ? found : NULL;
 }

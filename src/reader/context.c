@@ -85,11 +85,14 @@ spend(struct yp_worker *worker, struct yp_fields *in)
 void
 yp_set_pace(struct yp_worker *worker, double pace)
 {
-    if (pace == worker->pace || worker->replay->scope.uncorrected) return;
+    if (worker->replay->scope.uncorrected) pace = 0;
+    if (pace == worker->pace) return;
     yp_executions_add_skimmed(worker);
     worker->pace = pace;
     for (size_t tag = 0; tag < YP_TAG_LIMIT; tag++)
         worker->cost_ns[tag] = pace * worker->file->cost_ns[tag];
+    for (int ticks = 0; ticks < YP_SHORT_TICKS; ticks++)
+        worker->instruction_ns[ticks] = ticks * worker->tick_ns - worker->cost_ns[0];
 }
 
 bool

@@ -10,19 +10,17 @@ yp_executions_flush(struct yp_worker *worker)
     worker->batch_end = worker->batch;
 }
 
-/* Call before the file or the pace changes, and with it the tags and costs. */
+/* Call before the pace changes, and after each segment. */
 void
 yp_executions_add_skimmed(struct yp_worker *worker)
 {
-    for (int ticks = 0; worker->skimmed && ticks < YP_TICK_ESCAPE; ticks++) {
-        for (size_t tag = 0; tag < worker->file->opcodes->count; tag++) {
-            double ns = ticks * worker->tick_ns - worker->cost_ns[tag];
-            for (uint64_t *left = &worker->skimmed[ticks][tag]; *left;) {
-                uint32_t count = *left < UINT32_MAX ? (uint32_t)*left : UINT32_MAX;
-                *left -= count;
-                yp_add_execution(
-                    worker, (struct yp_execution){ns, count, worker->opcodes[tag], YP_NO_OPCODE});
-            }
+    for (size_t tag = 0; worker->skimmed_ticks && tag < worker->file->opcodes->count; tag++) {
+        for (size_t ticks = 0; ticks < YP_SKIMMED_TICKS; ticks++) {
+            uint32_t *count = &worker->skimmed[tag][ticks];
+            if (!*count) continue;
+            yp_add_execution(worker, (struct yp_execution){worker->instruction_ns[ticks], *count,
+                                                           worker->opcodes[tag], YP_NO_OPCODE});
+            *count = 0;
         }
     }
 }

@@ -94,7 +94,7 @@ add_fiber(struct yp_worker *worker, const struct yp_thread *thread, uint64_t id)
         if (fiber) free_fiber(worker, fiber);
         return yp_replay_fail(&worker->cursor, "out of memory"), NULL;
     }
-    fiber->slots[0] = (struct yp_slot){.type = &yp_anonymous_frame, .next = &yp_no_instruction};
+    fiber->slots[0] = (struct yp_slot){.type = &yp_anonymous_frame};
     fiber->frames[0] = (struct yp_frame){0};
     fiber->last_ns = worker->cursor.now_ns;
     fiber->thread = &worker->threads[thread->index];

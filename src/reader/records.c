@@ -98,6 +98,7 @@ read_frame(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
     if (kind != YP_FRAME_CLAUSE) type.method = yp_method_for(run, kind, &type);
     if (type.method) type.method_index = type.method->index;
     if (type.bytecode) type.first = type.bytecode->code.instructions;
+    type.tags = type.bytecode ? type.bytecode->tags : &yp_no_tag;
     set_id(run, &file->frame_types, id, keep(run, &type, sizeof type));
 }
 

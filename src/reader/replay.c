@@ -28,7 +28,6 @@ leave_file(struct yp_worker *worker)
 {
     if (!worker->file) return;
     yp_fibers_end(worker);
-    yp_executions_add_skimmed(worker);
     if (worker->fd >= 0) close(worker->fd);
 }
 
@@ -42,6 +41,7 @@ enter_file(struct yp_worker *worker, const struct yp_file *file)
     worker->cursor.process = &file->process;
     worker->cursor.now_ns = file->process.start_ns;
     worker->opcodes = file->opcodes->index;
+    worker->frame_types = file->frame_types;
     worker->tick_ns = file->tick_ns;
     worker->pace = -1; /* so that the first segment sets the costs */
 }
@@ -105,9 +105,8 @@ init_worker(struct yp_worker *worker, struct yp_replay *replay, size_t index, vo
     worker->index = index;
     worker->batch_end = worker->batch;
     worker->methods_hidden = replay->scope.methods_hidden;
-    /* Without the memory, a replay is only slower. */
     if (replay->reporter->executions && !replay->reporter->pairs)
-        worker->skimmed = calloc(YP_TICK_ESCAPE, sizeof *worker->skimmed);
+        worker->skimmed_ticks = YP_SKIMMED_TICKS;
     worker->threads = calloc(replay->run->threads.count + 1, sizeof *worker->threads);
     if (!worker->threads) fail(replay, "out of memory");
     for (size_t i = 0; worker->threads && i < replay->run->threads.count; i++)
@@ -139,7 +138,6 @@ replay_events(struct yp_replay *replay, void *const *users, size_t count)
     for (size_t i = 0; i < count; i++) {
         free(workers[i].threads);
         free(workers[i].pieces);
-        free(workers[i].skimmed);
     }
     free(workers);
     for (size_t i = 0; i < replay->run->segments.count; i++) {

@@ -44,8 +44,11 @@ summarise_costs(struct yp_file *file)
 {
     struct yp_process *process = &file->process;
     const double *cost = file->cost_ns;
-    for (size_t i = 0; i < file->opcodes->count; i++)
+    file->even_costs = true;
+    for (size_t i = 0; i < file->opcodes->count; i++) {
         process->instruction_cost_ns += cost[i] / (double)file->opcodes->count;
+        file->even_costs &= cost[i] == cost[0];
+    }
     process->call_cost_ns = process->mode == YP_MODE_CALLS
                                 ? cost[YP_TAG_TIMED_ENTER_RUBY] + cost[YP_TAG_TIMED_LEAVE]
                                 : cost[YP_TAG_ENTER_RUBY] + cost[YP_TAG_LEAVE];

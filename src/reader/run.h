@@ -8,7 +8,6 @@
 
 enum {
     YP_MAX_OPCODES = 512,              /* distinct names in a run */
-    YP_END_OF_CODE = YP_NO_OPCODE + 1, /* an opcode that no event matches */
     YP_MAX_WIDTH = 16,
     YP_MAX_WARNINGS = 20,
 };
@@ -22,10 +21,10 @@ struct yp_opcode_set {
 };
 
 struct yp_bytecode {
-    struct yp_code code; /* its instructions are followed by a YP_END_OF_CODE */
+    struct yp_code code; /* after its instructions is one with no code */
     uint32_t size;       /* in words */
-    /* For each position up to `size`, the first instruction that starts there or later. */
-    const uint32_t *following;
+    const uint32_t *following; /* for each position up to `size` */
+    const uint16_t *tags; /* of its instructions, and then yp_no_tag */
 };
 
 /* What a frame id stands for. */
@@ -34,6 +33,7 @@ struct yp_frame_type {
     const struct yp_bytecode *bytecode;
     /* Copies, which save each call two cache misses. */
     const struct yp_instruction *first;
+    const uint16_t *tags;
     uint32_t method_index;
     const char *name, *owner;
 };
@@ -61,6 +61,7 @@ struct yp_file {
     double offset_ns; /* its time 0 on the run's axis */
     double tick_ns, cost_ns[YP_TAG_LIMIT];
     bool damaged;
+    bool even_costs; /* every opcode has the same */
     struct yp_opcode_set *opcodes;
     struct yp_list codes, frame_types, classes; /* by id */
     struct yp_map *threads, *collections, *counts;
@@ -94,11 +95,14 @@ yp_by_id(const struct yp_list *list, uint32_t id)
     return id < list->count ? list->items[id] : NULL;
 }
 
-static inline const struct yp_instruction *
+/* One that no event has. */
+extern const uint16_t yp_no_tag;
+
+/* The index of the first instruction that starts at `position` or later. */
+static inline uint32_t
 yp_bytecode_following(const struct yp_bytecode *bytecode, uint32_t position)
 {
-    if (position > bytecode->size) position = bytecode->size;
-    return bytecode->code.instructions + bytecode->following[position];
+    return bytecode->following[position < bytecode->size ? position : bytecode->size];
 }
 
 /* files.c: adds the named file and its siblings to run->files. */

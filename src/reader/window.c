@@ -16,12 +16,9 @@ announce(struct yp_worker *worker)
 void
 yp_window_attach(struct yp_worker *worker)
 {
-    const struct yp_reporter *on = &worker->on;
     worker->on = worker->fiber->visible ? *worker->replay->reporter : (struct yp_reporter){0};
     if (worker->file->process.mode != YP_MODE_TRACE) worker->on.executions = NULL;
-    if (on->executions || !on->instruction) worker->on.stretch = NULL;
-    worker->stepwise = on->instruction || on->executions;
-    worker->lean = on->executions && !worker->replay->scope.windowed && !yp_reporter_has_cursor(on);
+    worker->rush = yp_rush_choose(worker);
     if (worker->fiber->visible) announce(worker);
 }
 

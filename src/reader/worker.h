@@ -19,16 +19,18 @@
 
 enum {
     YP_BATCH = 1024,
+    YP_SHORT_TICKS = 128,
+    YP_SKIMMED_TICKS = 16,
     YP_EARLIER_OPCODE = YP_NO_OPCODE - 1, /* what a thread began last in earlier workers' shares */
 };
 
 struct yp_slot {
     const struct yp_frame_type *type;
-    const struct yp_instruction *next;    /* a YP_END_OF_CODE if there is none */
     const struct yp_instruction *current; /* NULL without code */
     double ns;                            /* charged to `current` so far */
-    uint32_t owner;    /* the slot whose `current` gets the time while this one is on top */
-    uint16_t previous; /* the opcode that the thread began before `current` */
+    uint32_t next;                        /* an index into its instructions and tags */
+    uint32_t above_owner;                 /* in bytes; see yp_owner */
+    uint16_t opcode, previous; /* once begun: that of `current`, and the thread's one before it */
     bool begun;        /* the reporter saw `current` begin */
     bool stepping;     /* an instruction event gave `current`, which a position doesn't change */
     bool shown;        /* it has a frame in `frames` */
@@ -67,6 +69,11 @@ struct yp_piece {
     bool unfinished;
 };
 
+/* Takes events from one that begins an interval, with nothing open or owed. Returns the first that
+ * it has left. */
+struct yp_worker;
+typedef const uint8_t *yp_rush(struct yp_worker *worker, const uint8_t *at, const uint8_t *end);
+
 /* What all workers share. */
 struct yp_replay {
     struct yp_run *run;
@@ -84,8 +91,7 @@ struct yp_worker {
     struct yp_reporter on; /* the reporter while the selected fiber is visible, else empty */
     struct yp_slot *slot, *slot_limit;
     struct yp_fiber *fiber;
-    bool stepwise; /* time is handed over instruction by instruction */
-    bool lean;     /* see steps.h */
+    yp_rush *rush; /* or NULL */
     uint16_t last_opcode;
 
     /* The interval that the last timed event began, until it has been added to `owed_ns`. */
@@ -97,15 +103,18 @@ struct yp_worker {
     const uint8_t *tick, *ticks_end;
     const struct yp_file *file;
     const uint16_t *opcodes;
+    struct yp_list frame_types; /* the file's */
     const bool *methods_hidden;
     double tick_ns, pace, cost_ns[YP_TAG_LIMIT];
+    double instruction_ns[YP_SHORT_TICKS]; /* corrected, by ticks, if the file has even costs */
     uint64_t strays;        /* events that don't fit their frame */
     uint64_t missing_ticks; /* in this segment */
     bool placed;            /* this segment has selected a fiber */
 
     struct yp_execution *batch_end, batch[YP_BATCH];
-    /* Whole executions that were only counted, by their ticks and tag; NULL if none may be. */
-    uint64_t (*skimmed)[YP_OPCODE_LIMIT];
+    /* Whole executions that were only counted, by tag and by ticks below this limit. */
+    size_t skimmed_ticks;
+    uint32_t skimmed[YP_OPCODE_LIMIT][YP_SKIMMED_TICKS];
 
     struct yp_replay *replay;
     size_t index, segment, last_segment;
@@ -132,6 +141,9 @@ extern const struct yp_frame_type yp_anonymous_frame;
 
 /* decode.c: replays the segment in the unpacker. Returns NULL or a fault, as in chunk.h. */
 const char *yp_decode(struct yp_worker *worker);
+
+/* rush.c: the loop that suits the worker's callbacks and file, or NULL. */
+yp_rush *yp_rush_choose(const struct yp_worker *worker);
 
 /* context.c: an event from YP_TAG_RESUME on. False if it is malformed. */
 bool yp_context_event(struct yp_worker *worker, uint8_t tag, struct yp_fields *in);
