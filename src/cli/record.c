@@ -1,14 +1,17 @@
 #include <errno.h>
-#include <libgen.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "analysis/memory.h"
 #include "cli/message.h"
 #include "cli/recorder_options.h"
 #include "output/units.h"
+#include "recorder/paths.h"
+#include "recorder/run_files.h"
 #include "recorder/target.h"
 
 /* As shells report them. */
@@ -50,6 +53,30 @@ run(char **command)
     return WIFSIGNALED(status) ? SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
+static bool
+is_executable(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+/* False only if execvp is sure to fail. */
+static bool
+may_run(const char *name)
+{
+    const char *directory = getenv("PATH");
+    if (strchr(name, '/')) return is_executable(name);
+    while (directory) {
+        int length = (int)strcspn(directory, ":");
+        char *path = yp_sprintf("%.*s%s%s", length, directory, length ? "/" : "", name);
+        bool found = is_executable(path);
+        free(path);
+        if (found || !directory[length]) return found;
+        directory += length + 1;
+    }
+    return true;
+}
+
 /* The run begins here and not in the first Ruby, so that it holds all that a script starts. */
 static void
 begin_run(struct yp_target *target)
@@ -58,11 +85,13 @@ begin_run(struct yp_target *target)
     struct yp_problem problem;
     if (!yp_target_init(target, output, &problem)) yp_fail("%s", problem.text);
 
-    char directory[PATH_MAX];
-    memcpy(directory, target->path, sizeof directory);
-    if (access(dirname(directory), W_OK | X_OK) != 0)
+    if (access(yp_path_directory(target->path).text, W_OK | X_OK) != 0)
         yp_fail("cannot create %s: %s", target->path, strerror(errno));
-    if (!yp_target_clear(target, &problem)) yp_fail("%s", problem.text);
+    /* With control, each `attach start` claims the path for a run of its own. */
+    bool ready = yp_recorder_flags.settings.control
+                     ? yp_run_files_clear(target->path, &problem) != YP_PATH_REFUSED
+                     : yp_target_reserve(target, &problem);
+    if (!ready) yp_fail("%s", problem.text);
     setenv("YARV_PROF", target->path, 1);
     yp_target_export(target, target->path);
 }
@@ -80,10 +109,14 @@ record(int count, char **command)
         yp_fail_usage("%s", problem.text);
     yp_recorder_flags_check();
 
+    /* A mistyped command must not cost the earlier recordings. */
+    if (!may_run(command[0])) return run(command);
+
     struct yp_target target;
     begin_run(&target);
     int status = run(command);
-    uint64_t size = yp_target_size(&target);
+    uint64_t id = yp_run_files_at(target.path).run;
+    uint64_t size = yp_target_is_related(&target, id) ? yp_run_files_size(target.path, id) : 0;
     if (size)
         yp_note("wrote %s (%s)", target.path, yp_human_bytes((double)size).text);
     else if (!yp_recorder_flags.settings.control && status != NOT_FOUND && status != CANNOT_RUN)

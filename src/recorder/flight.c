@@ -5,7 +5,7 @@
 
 #include "recorder/clock.h"
 
-enum { MAX_NAME_BYTES = 64 << 20 };
+enum { MAX_NAME_BYTES = 64 << 20, SEGMENT_NS_BY_SIZE = 100 * YP_MILLISECOND };
 
 struct yp_kept {
     struct yp_kept *next;
@@ -18,7 +18,9 @@ struct yp_kept {
 uint64_t
 yp_flight_segment_ns(const struct yp_flight *flight)
 {
-    return flight->keep_ns / 8;
+    if (flight->keep_ns) return flight->keep_ns / 8;
+    /* Or a quiet Ractor would go on adding to a segment whose start a busy one has pushed out. */
+    return flight->keep_bytes ? SEGMENT_NS_BY_SIZE : 0;
 }
 
 static void
@@ -81,6 +83,14 @@ yp_flight_keep(struct yp_flight *flight, uint64_t segment, struct yp_chunk_heade
     }
     forget_the_old(flight, kept->arrival_ns);
     return true;
+}
+
+void
+yp_flight_shrink(struct yp_flight *flight, uint64_t bytes)
+{
+    flight->keep_ns = 0;
+    flight->keep_bytes = bytes > flight->names.bytes ? bytes - flight->names.bytes : 0;
+    forget_the_old(flight, 0);
 }
 
 enum yp_end_reason

@@ -30,6 +30,8 @@ uint64_t yp_flight_segment_ns(const struct yp_flight *flight);
 /* False when memory runs out, or names alone take 64 MiB. */
 bool yp_flight_keep(struct yp_flight *flight, uint64_t segment, struct yp_chunk_header header,
                     const uint8_t *parts);
+/* Before the last write: drops the oldest segments until all fits in `bytes`, or one is left. */
+void yp_flight_shrink(struct yp_flight *flight, uint64_t bytes);
 enum yp_end_reason yp_flight_write(const struct yp_flight *flight, struct yp_sink *sink);
 void yp_flight_clear(struct yp_flight *flight);
 

@@ -1,10 +1,8 @@
-/* The files that a run has left: their size, and moving them aside. */
-#include "recorder/target.h"
+#include "recorder/run_files.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -12,6 +10,7 @@
 #include <unistd.h>
 
 #include "format/header.h"
+#include "recorder/paths.h"
 
 enum state { ABSENT, FOREIGN, EMPTY, LIVE, FINISHED };
 
@@ -49,18 +48,19 @@ struct member {
     struct file file;
 };
 
-/* Visits the files beside `first` that belong to `run`. */
+typedef void visitor(const struct member *member, void *context);
+
+/* Visits the files of `run` whose names are `akin` to that of `first`, and begin with it. */
 static void
-each_sibling(const char *first, uint64_t run, void (*visit)(const struct member *, void *),
-             void *context)
+each_file(const char *first, bool (*akin)(const char *name, const char *first), uint64_t run,
+          visitor *visit, void *context)
 {
     char path[PATH_MAX];
-    DIR *directory =
-        snprintf(path, sizeof path, "%s", first) < PATH_MAX ? opendir(dirname(path)) : NULL;
+    DIR *directory = opendir(yp_path_directory(first).text);
     if (!directory) return;
     const char *name = strrchr(first, '/') + 1;
     for (const struct dirent *entry = NULL; (entry = readdir(directory));) {
-        if (!yp_is_sibling_name(entry->d_name, name)) continue;
+        if (!akin(entry->d_name, name)) continue;
         struct member member = {.path = path, .suffix = entry->d_name + strlen(name)};
         if (snprintf(path, sizeof path, "%s%s", first, member.suffix) >= PATH_MAX) continue;
         member.file = inspect(path);
@@ -70,16 +70,61 @@ each_sibling(const char *first, uint64_t run, void (*visit)(const struct member 
 }
 
 static void
+each_sibling(const char *first, uint64_t run, visitor *visit, void *context)
+{
+    each_file(first, yp_is_sibling_name, run, visit, context);
+}
+
+static void
+note_live(const struct member *member, void *live)
+{
+    *(bool *)live |= member->file.state == LIVE;
+}
+
+/* After an exec or a daemon, the first file is finished while the run goes on. */
+static bool
+is_live(const char *first, struct file file)
+{
+    bool live = file.state == LIVE;
+    if (file.state == FINISHED) each_sibling(first, file.run, note_live, &live);
+    return live;
+}
+
+struct yp_run_files
+yp_run_files_at(const char *first)
+{
+    struct file file = inspect(first);
+    return (struct yp_run_files){file.run, is_live(first, file)};
+}
+
+static void
 add_size(const struct member *member, void *total)
 {
     *(uint64_t *)total += member->file.size;
 }
 
 uint64_t
-yp_target_size(const struct yp_target *target)
+yp_run_files_size(const char *first, uint64_t run)
 {
-    uint64_t total = inspect(target->path).size;
-    each_sibling(target->path, target->run, add_size, &total);
+    struct file file = inspect(first);
+    uint64_t total = file.run == run ? file.size : 0;
+    each_sibling(first, run, add_size, &total);
+    return total;
+}
+
+static bool
+begins_with(const char *name, const char *start)
+{
+    return strncmp(name, start, strlen(start)) == 0;
+}
+
+uint64_t
+yp_run_files_series_size(const char *path, uint64_t run)
+{
+    char start[PATH_MAX];
+    uint64_t total = 0;
+    snprintf(start, sizeof start, "%.*s", (int)(strrchr(path, '-') + 1 - path), path);
+    each_file(start, begins_with, run, add_size, &total);
     return total;
 }
 
@@ -98,46 +143,40 @@ move_finished(const struct member *member, void *old)
     if (member->file.state == FINISHED && inspect(path).state == ABSENT) rename(member->path, path);
 }
 
-/* Gives up the path, which another run needs, for NAME-PID.dat. */
-static bool
-step_aside(struct yp_target *target, const char *obstacle, const char *why)
+static enum yp_clearance
+needed(struct yp_problem *problem, const char *obstacle, const char *why)
 {
-    struct yp_problem problem;
-    yp_problem_set(&problem, "%s %s", obstacle, why);
-    char *name = strrchr(target->path, '/') + 1;
-    char *end = strrchr(name, '.');
-    if (!end || strcmp(end, ".dat") != 0) end = name + strlen(name);
-    snprintf(end, (size_t)(target->path + sizeof target->path - end), "-%d.dat", (int)getpid());
-
-    struct yp_problem consequence;
-    yp_problem_set(&consequence, "recording to %s", target->path);
-    yp_problem_print(&problem, consequence.text);
-    return true;
+    yp_problem_set(problem, "%s %s", obstacle, why);
+    return YP_PATH_NEEDED;
 }
 
-bool
-yp_target_clear(struct yp_target *target, struct yp_problem *problem)
+static enum yp_clearance
+stuck(struct yp_problem *problem, const char *path)
 {
-    const char *path = target->path;
+    yp_problem_set(problem, "cannot replace %s: %s", path, strerror(errno));
+    return YP_PATH_REFUSED;
+}
+
+enum yp_clearance
+yp_run_files_clear(const char *path, struct yp_problem *problem)
+{
     struct file file = inspect(path);
-    switch (file.state) {
-    case ABSENT: return true;
-    case FOREIGN: return yp_problem_set(problem, "%s exists and is not a recording of yours", path);
-    case LIVE: return file.run == target->run || step_aside(target, path, "is still being written");
-    case EMPTY: /* as mktemp leaves it */
-        return unlink(path) == 0 ||
-               yp_problem_set(problem, "cannot replace %s: %s", path, strerror(errno));
-    case FINISHED: break;
+    if (file.state == ABSENT) return YP_PATH_FREE;
+    if (file.state == FOREIGN) {
+        yp_problem_set(problem, "%s exists and is not a recording of yours", path);
+        return YP_PATH_REFUSED;
     }
+    /* As mktemp leaves it. */
+    if (file.state == EMPTY) return unlink(path) == 0 ? YP_PATH_FREE : stuck(problem, path);
+    if (is_live(path, file)) return needed(problem, path, "is still being written");
 
     char old[PATH_MAX + sizeof ".old"];
     snprintf(old, sizeof old, "%s.old", path);
     struct file older = inspect(old);
     if (older.state != ABSENT && older.state != FINISHED)
-        return step_aside(target, old, "is not a finished recording");
-    if (rename(path, old) != 0 && errno != ENOENT)
-        return yp_problem_set(problem, "cannot move %s aside: %s", path, strerror(errno));
+        return needed(problem, old, "is not a finished recording");
+    if (rename(path, old) != 0 && errno != ENOENT) return stuck(problem, path);
     if (older.state == FINISHED) each_sibling(old, older.run, delete_finished, NULL);
     each_sibling(path, file.run, move_finished, old);
-    return true;
+    return YP_PATH_FREE;
 }

@@ -8,6 +8,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "recorder/run_files.h"
+
 enum { END_CHUNK_ROOM = 160, REMEASURE_BYTES = 64 << 20 };
 
 static bool
@@ -79,6 +81,32 @@ yp_sink_close(struct yp_sink *sink)
     yp_descriptor_close(&sink->file);
 }
 
+static void
+measure_others(struct yp_sink *sink)
+{
+    /* A run can have thousands of files: while the disk shows it is far from its budget, don't
+     * look. */
+    uint64_t budget = sink->target.budget;
+    bool far = sink->limit == budget && yp_target_budget(sink->path) > budget - budget / 4;
+    uint64_t total = far ? 0 : yp_run_files_size(sink->target.path, sink->target.run);
+    sink->others = total > sink->size ? total - sink->size : 0;
+    sink->measured_at = sink->size;
+}
+
+static uint64_t
+room(const struct yp_sink *sink)
+{
+    uint64_t used = sink->spent + sink->others + sink->size + END_CHUNK_ROOM;
+    return used < sink->limit ? sink->limit - used : 0;
+}
+
+uint64_t
+yp_sink_room(struct yp_sink *sink)
+{
+    measure_others(sink);
+    return room(sink);
+}
+
 /* The first chunk and the last are always allowed, so that every file opens and says why it ends.
  */
 static bool
@@ -86,16 +114,9 @@ fits(struct yp_sink *sink, uint64_t size)
 {
     if (sink->sequence == 0) return true;
     uint64_t grown = sink->size + size - sink->measured_at;
-    if (sink->sequence == 1 || grown > sink->limit / 64 || grown > REMEASURE_BYTES) {
-        /* A run can have thousands of files: while the disk shows it is far from its budget, don't
-         * look. */
-        uint64_t budget = sink->target.budget;
-        bool far = sink->limit == budget && yp_target_budget(sink->path) > budget - budget / 4;
-        uint64_t total = far ? 0 : yp_target_size(&sink->target);
-        sink->others = total > sink->size ? total - sink->size : 0;
-        sink->measured_at = sink->size;
-    }
-    return sink->others + sink->size + size + END_CHUNK_ROOM <= sink->limit;
+    if (sink->sequence == 1 || grown > sink->limit / 64 || grown > REMEASURE_BYTES)
+        measure_others(sink);
+    return size <= room(sink);
 }
 
 enum yp_end_reason
@@ -117,7 +138,7 @@ yp_sink_append(struct yp_sink *sink, struct yp_chunk_header header, const uint8_
 enum yp_end_reason
 yp_sink_copy(struct yp_sink *sink, struct yp_sink *from)
 {
-    if (from->size > sink->limit) return YP_END_SIZE_LIMIT;
+    if (sink->spent + from->size > sink->limit) return YP_END_SIZE_LIMIT;
     if (!regain(from)) return undo(sink);
     for (uint64_t at = YP_FILE_HEADER_SIZE; at < from->size;) {
         uint8_t bytes[1 << 16];

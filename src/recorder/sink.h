@@ -13,6 +13,7 @@ struct yp_sink {
     uint64_t size;
     uint32_t sequence;
     uint64_t limit;
+    uint64_t spent;       /* of the limit, on earlier snapshots */
     uint64_t others;      /* bytes in the run's other files */
     uint64_t measured_at; /* the size at which those were last measured */
     int error;            /* of the last write that failed */
@@ -22,6 +23,9 @@ struct yp_sink {
 bool yp_sink_open(struct yp_sink *sink, struct yp_target *target, enum yp_claim claim,
                   uint64_t limit, struct yp_problem *problem);
 void yp_sink_close(struct yp_sink *sink);
+
+/* How many more bytes the limit allows. */
+uint64_t yp_sink_room(struct yp_sink *sink);
 
 /* Each returns why it failed, or YP_END_STOPPED, which is 0. A failure leaves the file as it was.
  */

@@ -17,6 +17,7 @@ struct yp_target {
 enum yp_claim {
     YP_CLAIM_JOIN,    /* the first file if it is free, else one beside it */
     YP_CLAIM_REPLACE, /* the same, after moving a finished run aside */
+    YP_CLAIM_SHARE,   /* joins a related run that is being written there, else replaces */
     YP_CLAIM_NUMBER,  /* NAME.dat if it is free, else NAME-2.dat and so on */
 };
 
@@ -29,8 +30,12 @@ bool yp_make_directories(const char *path, struct yp_problem *problem);
 void yp_target_export(const struct yp_target *target, const char *setting);
 bool yp_target_inherit(struct yp_target *target, const char *setting);
 
-/* Renames the finished run at the target's path, if there is one, to PATH.old. */
-bool yp_target_clear(struct yp_target *target, struct yp_problem *problem);
+/* Marks a new run as related to another, for YP_CLAIM_SHARE. */
+void yp_target_relate(struct yp_target *target, const struct yp_target *relative);
+bool yp_target_is_related(const struct yp_target *target, uint64_t run);
+
+/* Moves a finished run aside, and keeps other runs from the path until this process ends. */
+bool yp_target_reserve(struct yp_target *target, struct yp_problem *problem);
 
 /* Creates a file, locked for as long as it is open, and returns its descriptor, or -1. */
 int yp_target_create(struct yp_target *target, enum yp_claim claim, char path[PATH_MAX],
@@ -38,8 +43,5 @@ int yp_target_create(struct yp_target *target, enum yp_claim claim, char path[PA
 
 /* Half the free space where `path` is. */
 uint64_t yp_target_budget(const char *path);
-
-/* The bytes in all the run's files. */
-uint64_t yp_target_size(const struct yp_target *target);
 
 #endif

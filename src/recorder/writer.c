@@ -1,7 +1,6 @@
 #include "recorder/writer.h"
 
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -9,6 +8,7 @@
 #include "recorder/clock.h"
 #include "recorder/flight.h"
 #include "recorder/packer.h"
+#include "recorder/snapshot.h"
 #include "recorder/thread.h"
 
 /* How long a partly filled block may wait, and so about the most that a crash loses. */
@@ -23,6 +23,7 @@ struct snapshot {
 struct yp_writer {
     struct yp_channel channel;
     pthread_t thread;
+    uint64_t max_size;
 
     /* Under the channel's lock. */
     bool finishing;
@@ -196,6 +197,7 @@ static void
 end_file(struct yp_writer *writer)
 {
     struct yp_channel *channel = &writer->channel;
+    if (writer->flight.keep_bytes) yp_flight_shrink(&writer->flight, yp_sink_room(&writer->sink));
     yp_channel_fail(channel, yp_flight_write(&writer->flight, &writer->sink));
     yp_channel_fail(channel, write_end(writer, &writer->sink, YP_END_STOPPED, channel->stall_ns));
     has_failed(writer);
@@ -250,6 +252,7 @@ yp_writer_start(const struct yp_settings *settings, struct yp_target *target, en
     }
     struct yp_channel *channel = &writer->channel;
     yp_channel_init(channel);
+    writer->max_size = settings->max_size;
     writer->sink.file.fd = -1;
     writer->spare.channel = channel;
     writer->flight.keep_ns = settings->keep_ns;
@@ -286,30 +289,14 @@ yp_writer_owns(int fd)
     return fd == open_descriptor;
 }
 
-static bool
-open_snapshot(const struct yp_writer *writer, const char *request, struct yp_sink *sink,
-              struct yp_problem *problem)
-{
-    char name[PATH_MAX + 32];
-    const char *first = writer->sink.target.path;
-    size_t stem = strlen(first);
-    if (stem > 4 && strcmp(first + stem - 4, ".dat") == 0) stem -= 4;
-    snprintf(name, sizeof name, "%.*s-snapshot-%d.dat", (int)stem, first, (int)getpid());
-
-    struct yp_target target;
-    if (!yp_target_init(&target, request ? request : name, problem)) return false;
-    if (request && !target.dated && !yp_target_clear(&target, problem)) return false;
-    target.run = writer->sink.target.run; /* which the copied chunks' checksums cover */
-    return yp_sink_open(sink, &target, request ? YP_CLAIM_REPLACE : YP_CLAIM_NUMBER, 0, problem);
-}
-
 bool
 yp_writer_snapshot(struct yp_writer *writer, const char *request, char path[PATH_MAX],
                    struct yp_problem *problem)
 {
     struct yp_channel *channel = &writer->channel;
     struct snapshot snapshot = {.done = false};
-    if (!open_snapshot(writer, request, &snapshot.sink, problem)) return false;
+    if (!yp_snapshot_open(&snapshot.sink, &writer->sink.target, request, writer->max_size, problem))
+        return false;
     pthread_mutex_lock(&channel->lock);
     while (writer->snapshot) pthread_cond_wait(&channel->space, &channel->lock);
     writer->snapshot = &snapshot;

@@ -36,6 +36,36 @@ class FlightTest < RecorderTestCase
     end
   end
 
+  test_each_series("keeps the newest events when max_size has no room for all") do
+    record("def late = 1; work(3_000_000); late", keep_last: "1h", max_size: "200k", bufsize: "64k")
+
+    assert_whole
+    assert_equal 1, calls("Object#late")
+    assert_operator File.size(path("yarv-prof.dat")), :<=, 200 << 10
+  end
+
+  test_each_series("keeps the late events of a quiet Ractor beside a busy one") do
+    record(<<~RUBY, keep_last: "64k", bufsize: "64k")
+      def late = 1
+      quiet = Ractor.new { Ractor.yield(:ready); Ractor.receive; late }
+      quiet.take
+      2.times { YarvProf.snapshot("flushed.dat"); work(1_000_000); sleep 0.11 }
+      quiet.send(:go).take
+    RUBY
+
+    assert_equal 1, calls("Object#late")
+  end
+
+  [{}, { keep_last: "1h" }].each do |options|
+    test_each_series("keeps all snapshots within max_size with #{options.keys}") do
+      result = ruby("work(1000); 200.times { YarvProf.snapshot }",
+                    env: recorder_env(max_size: "64k", **options))
+
+      assert_match(/max_size.*YarvProf::Error/, result.err)
+      assert_includes(1..(64 << 10), recordings("*snapshot*").sum { File.size(path(_1)) })
+    end
+  end
+
   test_each_series("writes no events until asked") do
     out = ruby!("work(500_000); p File.size('yarv-prof.dat')",
                 env: recorder_env(keep_last: "9s")).out

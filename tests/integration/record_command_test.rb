@@ -41,6 +41,26 @@ class RecordCommandTest < RecorderTestCase
     assert_one_line(/no patched Ruby ran/, result.err)
   end
 
+  test_each_series("keeps its file from another run before any Ruby has started") do
+    script = 'touch ready; until [ -e go ]; do sleep 0.01; done; "$@"'
+    tool!("record", "--", "sh", "-c", script, "sh", *program("work(Integer(ARGV[0]))"), 20) do
+      await("ready")
+
+      assert_match(/wrote .*yarv-prof-\d+.dat/,
+                   tool("record", "--", *program("work(Integer(ARGV[0]))"), 7).err)
+      announce("go")
+    end
+
+    assert_equal([7, 20], recordings.map { steps(_1) })
+  end
+
+  def test_a_mistyped_command_moves_nothing
+    [1, 2].each { record("work(#{_1})") }
+
+    assert_equal([127, 126], %w[rubby ./app.rb].map { tool("record", "--", _1).code })
+    assert_equal [2, 1], [steps, steps("yarv-prof.dat.old")]
+  end
+
   def test_says_why_it_cannot_start
     write("plain", "")
     {

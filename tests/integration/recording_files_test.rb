@@ -82,6 +82,18 @@ class RecordingFilesTest < RecorderTestCase
     assert_equal([7, 20], recordings.map { steps(_1) })
   end
 
+  test_each_series("leaves a run that goes on after an exec") do
+    write("server.rb", "#{PRELUDE} work(20); announce('ready'); await('done')")
+    ruby!("exec(ARGV[0], '--disable-gems', 'server.rb')", ruby_path, env: recorder_env) do
+      await("ready")
+
+      assert_one_line(/still being written; recording to/, ruby!("work(7)", env: recorder_env).err)
+      announce("done")
+    end
+
+    assert_equal([7, 20], recordings("*.dat").map { steps(_1) })
+  end
+
   test_each_series("gives each of many simultaneous runs a file of its own") do
     record("work(1)")
     write("many.rb", "#{PRELUDE} work(5); announce(\"up.\#{$$}\"); await('done')")

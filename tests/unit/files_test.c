@@ -7,6 +7,7 @@
 #include "reader_support.h"
 #include "recorder/clock.h"
 #include "recorder/flight.h"
+#include "recorder/run_files.h"
 
 enum { LIMIT = 20000, PART = 1000, CHUNK = YP_CHUNK_HEADER_SIZE + PART };
 
@@ -78,21 +79,25 @@ START_TEST(a_child_joins_the_run_unless_given_another_setting)
     }
 }
 
-START_TEST(moving_aside_leaves_a_sibling_that_is_still_written)
+START_TEST(a_run_stays_in_place_while_any_of_its_files_is_written)
 {
     struct yp_sink first, finished, live;
     struct yp_target target = new_target(FILE_NAME), next = new_target(FILE_NAME);
     open_sink(&first, target, YP_CLAIM_REPLACE);
     open_sink(&finished, target, YP_CLAIM_JOIN);
     open_sink(&live, target, YP_CLAIM_JOIN);
-    ck_assert_uint_eq(yp_target_size(&target), UINT64_C(3) * YP_FILE_HEADER_SIZE);
+    ck_assert_uint_eq(yp_run_files_size(target.path, target.run),
+                      UINT64_C(3) * YP_FILE_HEADER_SIZE);
     yp_sink_close(&first);
     yp_sink_close(&finished);
 
-    ck_assert(yp_target_clear(&next, &problem));
+    ck_assert_uint_eq(yp_run_files_size(next.path, next.run), 0);
+    ck_assert_int_eq(yp_run_files_clear(next.path, &problem), YP_PATH_NEEDED);
+    ck_assert_int_eq(size_of(FILE_NAME ".old"), -1);
+    yp_sink_close(&live);
+    ck_assert_int_eq(yp_run_files_clear(next.path, &problem), YP_PATH_FREE);
     ck_assert_int_eq(size_of(FILE_NAME ".old"), YP_FILE_HEADER_SIZE);
-    ck_assert_int_eq(size_of(finished.path), -1);
-    ck_assert_int_eq(size_of(live.path), YP_FILE_HEADER_SIZE);
+    ck_assert_int_eq(size_of(live.path), -1);
 }
 
 START_TEST(a_sink_stops_short_of_its_limit_and_still_takes_the_end)
@@ -199,7 +204,7 @@ main(void)
     TCase *tests = reader_case("files");
     tcase_add_test(tests, a_directory_gets_numbered_files_named_by_date);
     tcase_add_test(tests, a_child_joins_the_run_unless_given_another_setting);
-    tcase_add_test(tests, moving_aside_leaves_a_sibling_that_is_still_written);
+    tcase_add_test(tests, a_run_stays_in_place_while_any_of_its_files_is_written);
     tcase_add_test(tests, a_sink_stops_short_of_its_limit_and_still_takes_the_end);
     tcase_add_test(tests, the_limit_is_for_the_whole_run_and_no_other);
     tcase_add_test(tests, a_sink_that_lost_its_descriptor_writes_to_no_other_file);

@@ -1,0 +1,17 @@
+/* Paths made from a recording's. */
+#ifndef YP_RECORDER_PATHS_H
+#define YP_RECORDER_PATHS_H
+
+#include <limits.h>
+
+/* Empty if it would be too long, so that using it fails. */
+struct yp_path {
+    char text[PATH_MAX];
+};
+
+struct yp_path yp_path_directory(const char *path);
+
+/* NAME-TAGNUMBER.dat, for NAME.dat or NAME. */
+struct yp_path yp_path_tagged(const char *path, const char *tag, int number);
+
+#endif
