@@ -24,6 +24,7 @@ struct yp_option {
 const char *yp_set_flag(const struct yp_option *option, const char *text);     /* bool */
 const char *yp_set_text(const struct yp_option *option, const char *text);     /* const char * */
 const char *yp_set_count(const struct yp_option *option, const char *text);    /* uint64_t */
+const char *yp_set_pid(const struct yp_option *option, const char *text);      /* uint64_t */
 const char *yp_set_percent(const struct yp_option *option, const char *text);  /* double */
 const char *yp_set_duration(const struct yp_option *option, const char *text); /* uint64_t, ns */
 /* The target is an int, which gets the index of the word in a `value` such as "wall|cpu". */

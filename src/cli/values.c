@@ -1,7 +1,7 @@
 /* The setters that turn an option's text into its value. */
 #include "cli/command.h"
 
-#include "analysis/memory.h"
+#include "recorder/quantity.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -33,41 +33,30 @@ yp_set_count(const struct yp_option *option, const char *text)
     return isdigit((unsigned char)*text) && !*end && !errno ? NULL : "a whole number";
 }
 
-/* Returns what follows a number with no sign, or NULL if there is no such number. */
-static const char *
-parse_decimal(const char *text, double *number)
+const char *
+yp_set_pid(const struct yp_option *option, const char *text)
 {
-    char *end;
+    const uint64_t *pid = option->target;
 
-    *number = strtod(text, &end);
-    return end > text && end == text + strspn(text, "0123456789.") ? end : NULL;
+    return !yp_set_count(option, text) && *pid > 0 && *pid <= INT32_MAX ? NULL : "a process id";
 }
 
 const char *
 yp_set_percent(const struct yp_option *option, const char *text)
 {
-    const char *unit = parse_decimal(text, option->target);
+    char *unit;
 
-    return unit && (!*unit || strcmp(unit, "%") == 0) ? NULL : "a percentage, such as 0.5";
+    *(double *)option->target = strtod(text, &unit);
+    bool decimal = unit > text && unit == text + strspn(text, "0123456789.");
+    return decimal && (!*unit || strcmp(unit, "%") == 0) ? NULL : "a percentage, such as 0.5";
 }
 
 const char *
 yp_set_duration(const struct yp_option *option, const char *text)
 {
-    static const struct {
-        const char *name;
-        double ns;
-    } units[] = {{"ns", 1}, {"us", 1e3}, {"ms", 1e6},   {"s", 1e9},
-                 {"", 1e9}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}};
-    double number;
-    const char *unit = parse_decimal(text, &number);
+    bool valid = yp_quantity_parse(text, YP_DURATION, 0, INT64_MAX, option->target);
 
-    for (size_t i = 0; unit && i < YP_LENGTH(units); i++) {
-        if (strcmp(unit, units[i].name) != 0 || number * units[i].ns >= 0x1p63) continue;
-        *(uint64_t *)option->target = (uint64_t)(number * units[i].ns);
-        return NULL;
-    }
-    return "a time, such as 1.5s or 200ms";
+    return valid ? NULL : "a time, such as 200ms, 1.5s or 2min";
 }
 
 const char *

@@ -53,14 +53,6 @@ set_clock(const struct yp_option *option, const char *text)
 }
 
 static const char *
-set_pid(const struct yp_option *option, const char *text)
-{
-    bool valid = !yp_set_count(option, text) && yp_view.pid > 0 && yp_view.pid <= UINT32_MAX;
-
-    return valid ? NULL : "a process id";
-}
-
-static const char *
 set_time(const struct yp_option *option, const char *text)
 {
     uint64_t ns = 0;
@@ -112,7 +104,7 @@ static const struct {
     {YP_OPTIONS_PRUNING,
      {"max-paths", 0, "N", "bound memory by merging light call paths; 0 never does", set_max_paths,
       &yp_view.query.max_nodes}},
-    {YP_OPTIONS_PID, {"pid", 0, "PID", "only this process of the run", set_pid, &yp_view.pid}},
+    {YP_OPTIONS_PID, {"pid", 0, "PID", "only this process of the run", yp_set_pid, &yp_view.pid}},
     {YP_OPTIONS_SPAN,
      {"thread", 0, "NAME", "only threads with this name or id, or main", yp_set_text,
       &yp_view.query.selection.thread}},

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "recorder/clock.h"
+#include "recorder/quantity.h"
 
 #define KIB UINT64_C(1024)
 #define MIB (KIB * KIB)
@@ -12,31 +12,6 @@
 const struct yp_settings yp_default_settings = {.bufsize = 8 * MIB, .rate = 1000};
 
 static const char *const mode_names[] = {YP_MODE_NAMES, NULL};
-
-struct unit {
-    const char *suffix;
-    double size;
-};
-
-static const struct unit sizes[] = {
-    {"", 1},        {"k", 0x1p10}, {"kb", 0x1p10}, {"m", 0x1p20},
-    {"mb", 0x1p20}, {"g", 0x1p30}, {"gb", 0x1p30}, {NULL, 0},
-};
-static const struct unit durations[] = {
-    {"", 1e9}, {"s", 1e9}, {"ms", 1e6}, {"min", 6e10}, {NULL, 0}};
-static const struct unit rates[] = {{"", 1}, {"hz", 1}, {NULL, 0}};
-
-static bool
-quantity(const char *text, const struct unit *unit, uint64_t least, uint64_t most, uint64_t *out)
-{
-    char *suffix = NULL;
-    double number = strtod(text, &suffix);
-    while (unit->suffix && strcasecmp(suffix, unit->suffix) != 0) unit++;
-    number *= unit->size;
-    if (!(number >= (double)least && number <= (double)most)) return false;
-    *out = (uint64_t)number;
-    return true;
-}
 
 static int
 choice(const char *text, const char *const *names)
@@ -91,19 +66,19 @@ parse_allocations(struct yp_settings *settings, const char *text)
 static bool
 parse_bufsize(struct yp_settings *settings, const char *text)
 {
-    return quantity(text, sizes, 64 * KIB, 4096 * MIB, &settings->bufsize);
+    return yp_quantity_parse(text, YP_SIZE, 64 * KIB, 4096 * MIB, &settings->bufsize);
 }
 
 static bool
 parse_max_size(struct yp_settings *settings, const char *text)
 {
-    return quantity(text, sizes, 16 * KIB, INT64_MAX, &settings->max_size);
+    return yp_quantity_parse(text, YP_SIZE, 16 * KIB, INT64_MAX, &settings->max_size);
 }
 
 static bool
 parse_rate(struct yp_settings *settings, const char *text)
 {
-    return quantity(text, rates, 1, 20000, &settings->rate);
+    return yp_quantity_parse(text, YP_RATE, 1, 20000, &settings->rate);
 }
 
 static bool
@@ -111,8 +86,9 @@ parse_keep_last(struct yp_settings *settings, const char *text)
 {
     settings->keep_ns = 0;
     settings->keep_bytes = 128 * MIB;
-    return quantity(text, durations, YP_MILLISECOND, INT64_MAX / 2, &settings->keep_ns) ||
-           quantity(text, sizes, 64 * KIB, INT64_MAX, &settings->keep_bytes);
+    return yp_quantity_parse(text, YP_DURATION, YP_MILLISECOND, INT64_MAX / 2,
+                             &settings->keep_ns) ||
+           yp_quantity_parse(text, YP_SIZE, 64 * KIB, INT64_MAX, &settings->keep_bytes);
 }
 
 static bool
@@ -135,8 +111,8 @@ const struct yp_setting yp_setting_table[YP_SETTING_COUNT] = {
     {"rate", "rate", "YARV_PROF_RATE", "N", "samples a second in sample mode (default 1000)",
      "a number from 1 to 20000", parse_rate},
     {"keep_last", "keep-last", "YARV_PROF_KEEP_LAST", "AMOUNT",
-     "flight recorder: keep only the last 5s, or 20m of data",
-     "a duration such as 5s, 500ms or 2min, or a size from 64k up, such as 20m", parse_keep_last},
+     "flight recorder: keep only the last 5s or 2min, or 20mb of data",
+     "a duration such as 5s, 500ms or 2min, or a size from 64k up, such as 20mb", parse_keep_last},
     {"max_size", "max-size", "YARV_PROF_MAX_SIZE", "SIZE",
      "stop recording at this size (default half the free space)",
      "a size from 16k up, such as 500m or 2g", parse_max_size},

@@ -36,6 +36,7 @@ START_TEST(keep_last_is_a_duration_or_a_size_and_always_bounded)
     ck_assert_uint_eq(parsed("keep_last", "5").keep_ns, 5000000000);
     ck_assert_uint_eq(parsed("keep_last", "2min").keep_ns, 120000000000);
     ck_assert_uint_eq(parsed("keep_last", "500ms").keep_ns, 500000000);
+    ck_assert_uint_eq(parsed("keep_last", "1h").keep_ns, 3600000000000);
     ck_assert_uint_gt(parsed("keep_last", "500ms").keep_bytes, 0);
     ck_assert_uint_eq(parsed("keep_last", "2m").keep_ns, 0);
     ck_assert_uint_eq(parsed("keep_last", "2m").keep_bytes, 2 << 20);
