@@ -5,6 +5,7 @@
 #include "cli/recorder_options.h"
 #include "output/escape.h"
 #include "recorder/control.h"
+#include "recorder/paths.h"
 #include "recorder/target.h"
 
 struct packet {
@@ -22,14 +23,13 @@ add_word(struct packet *packet, const char *name, const char *value)
     packet->size += (size_t)length + 1;
 }
 
-static void
-compose(struct packet *packet, const char *action)
+/* Returns the path of -o, or an empty one. */
+static struct yp_target
+find_output(const char *action)
 {
-    bool starts = strcmp(action, "start") == 0;
-    bool writes = starts || strcmp(action, "snapshot") == 0;
+    bool writes = strcmp(action, "start") == 0 || strcmp(action, "snapshot") == 0;
     if (!writes && strcmp(action, "stop") != 0 && strcmp(action, "status") != 0)
         yp_fail_usage("\"%s\" is not start, stop, snapshot or status", action);
-    add_word(packet, action, NULL);
 
     /* Relative to this process's directory, which the other one doesn't share. */
     struct yp_target target = {.path = ""};
@@ -37,8 +37,15 @@ compose(struct packet *packet, const char *action)
     const char *output = yp_recorder_flags.output;
     if (output && !writes) yp_fail_usage("--output goes with start or snapshot");
     if (output && !yp_target_init(&target, output, &problem)) yp_fail("%s", problem.text);
-    add_word(packet, target.path, NULL);
+    return target;
+}
 
+static void
+compose(struct packet *packet, const char *action, const char *path)
+{
+    bool starts = strcmp(action, "start") == 0;
+    add_word(packet, action, NULL);
+    add_word(packet, path, NULL);
     for (size_t i = 0; i < YP_SETTING_COUNT; i++) {
         if (!yp_recorder_flags.given[i]) continue;
         if (!starts) yp_fail_usage("--%s goes with start", yp_setting_table[i].flag);
@@ -49,9 +56,9 @@ compose(struct packet *packet, const char *action)
 static pid_t
 parse_pid(const char *text)
 {
-    char *end = NULL;
-    long pid = strtol(text, &end, 10);
-    if (*end || pid <= 0 || pid > INT_MAX) yp_fail_usage("\"%s\" is not a process id", text);
+    uint64_t pid = 0;
+    const char *expected = yp_set_pid(&(struct yp_option){.target = &pid}, text);
+    if (expected) yp_fail_usage("\"%s\" is not %s", text, expected);
     return (pid_t)pid;
 }
 
@@ -59,14 +66,21 @@ static int
 attach(int count, char **operands)
 {
     if (count < 2) yp_fail_usage("give a process id, and start, stop, snapshot or status");
-    struct packet packet = {.size = 0};
-    compose(&packet, operands[--count]);
+    const char *action = operands[--count];
+    struct yp_target output = find_output(action);
+    /* Each snapshot stands alone, and would replace the one before. */
+    bool file_each = count > 1 && *output.path && strcmp(action, "snapshot") == 0;
     for (int i = 0; i < count; i++) parse_pid(operands[i]);
 
     int status = YP_EXIT_OK;
     for (int i = 0; i < count; i++) {
+        pid_t pid = parse_pid(operands[i]);
+        struct yp_path own = yp_path_tagged(output.path, "", pid);
+        struct packet packet = {.size = 0};
+        compose(&packet, action, file_each ? own.text : output.path);
+
         struct yp_problem reply;
-        if (yp_control_send(parse_pid(operands[i]), packet.bytes, packet.size, &reply)) {
+        if (yp_control_send(pid, packet.bytes, packet.size, &reply)) {
             yp_put_printable(stdout, reply.text);
             putchar('\n');
         } else {
@@ -84,7 +98,7 @@ const struct yp_command yp_attach_command = {
     .description =
         "The process must have been started with YARV_PROF_CONTROL=1, by the same user.\n"
         "stop and snapshot print the file's path. Forked workers that record at the same\n"
-        "time write one run.\n",
+        "time write one run. Snapshots of several processes go to NAME-PID.dat for -o NAME.dat.\n",
     .examples = "yarv-prof attach 4242 start --mode sample -o server.dat\n"
                 "yarv-prof report \"$(yarv-prof attach 4242 snapshot)\"\n"
                 "yarv-prof attach $(pgrep -f 'puma: cluster worker') stop\n",

@@ -7,6 +7,7 @@
 #include "mri/threads.h"
 #include "recorder/clock.h"
 #include "recorder/control.h"
+#include "recorder/hold.h"
 
 /* A recording that a fork, an exec or a daemon has cut short, to go on in a file of its own. */
 static struct {
@@ -92,7 +93,12 @@ start_from_environment(const char *setting, struct yp_problem *problem)
                                              child ? YP_CLAIM_JOIN : YP_CLAIM_REPLACE, problem))
         return false;
     if (!child) yp_target_export(&target, setting);
-    if (settings.control == YP_CONTROL_WAIT) yp_remote_wait_for_start();
+    if (settings.control == YP_CONTROL_WAIT) {
+        yp_hold_begin();
+        yp_remote_wait_for_start();
+    } else if (settings.control && yp_hold_inherit(&settings, &target)) {
+        return yp_session_start(&settings, &target, YP_CLAIM_JOIN, problem);
+    }
     return true;
 }
 

@@ -4,6 +4,7 @@
 
 #include "recorder/clock.h"
 #include "recorder/control.h"
+#include "recorder/hold.h"
 #include "recorder/thread.h"
 
 enum { NUDGE_NS = 20 * YP_MILLISECOND, FLUSH_NUDGES = 15, CHANGE_NUDGES = 500 };
@@ -11,6 +12,7 @@ enum { NUDGE_NS = 20 * YP_MILLISECOND, FLUSH_NUDGES = 15, CHANGE_NUDGES = 500 };
 struct request {
     bool (*work)(struct request *);
     struct yp_settings settings;
+    char options[256]; /* as the client gave them, each followed by a comma */
     struct yp_target target;
     struct yp_problem *reply;
     bool done, succeeded;
@@ -64,9 +66,10 @@ submit(struct request *request, int nudges)
 static bool
 start(struct request *request)
 {
-    return yp_session_start(&request->settings, &request->target, YP_CLAIM_REPLACE,
-                            request->reply) &&
-           yp_session_status(request->reply);
+    if (!yp_session_start(&request->settings, &request->target, YP_CLAIM_SHARE, request->reply))
+        return false;
+    yp_hold_release(request->options, &request->target);
+    return yp_session_status(request->reply);
 }
 
 static bool
@@ -74,6 +77,7 @@ stop(struct request *request)
 {
     char path[PATH_MAX];
     yp_session_stop();
+    yp_hold_forget();
     bool stopped = yp_session_take_path(path);
     yp_problem_set(request->reply, "%s", stopped ? path : "not recording");
     return stopped;
@@ -91,13 +95,15 @@ static bool
 ask_to_start(struct request *request, const char *path, char **options, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
+        size_t used = strlen(request->options);
+        snprintf(request->options + used, sizeof request->options - used, "%s,", options[i]);
         if (!yp_settings_assign(&request->settings, options[i], request->reply)) return false;
     }
     if (!yp_settings_check(&request->settings, request->reply) ||
         !yp_target_init(&request->target, *path ? path : defaults.target.path, request->reply))
         return false;
-    /* Forked workers share this, and so record one run between them. */
-    request->target.run = defaults.target.run;
+    /* Forked workers share the defaults, and so one run while they record at the same time. */
+    yp_target_relate(&request->target, &defaults.target);
     request->work = start;
     return submit(request, CHANGE_NUDGES);
 }

@@ -39,6 +39,20 @@ class AttachTest < RecorderTestCase
     assert_equal 7, steps
   end
 
+  test_each_series("waits once, through an exec and not in a child") do
+    write("real.rb", "#{PRELUDE} work(7); system(ARGV[0], '--disable-gems', '-e', '')")
+    result = tool("record", "--control=wait", "--", "sh", "-c", 'echo $$ > pid; exec "$@"', "sh",
+                  ruby_path, "--disable-gems", "-e", "exec(*ARGV)", ruby_path, "--disable-gems",
+                  "real.rb", ruby_path) do
+      pid = eventually("the id") { await("pid")[/\d+/] }
+      eventually("the socket") { tool("attach", pid, "status").status.success? }
+      attach!(pid, "start", "--mode", "calls")
+    end
+
+    assert_match(/\A.*waiting for.*\n.*wrote .*\n\z/, assert_success(result).err)
+    assert_equal [7, %w[calls calls]], [steps, info["process_list"].map { _1["mode"] }]
+  end
+
   {
     "sleep" => "sleep",
     "a timed sleep" => "sleep 1000",
@@ -81,6 +95,28 @@ class AttachTest < RecorderTestCase
 
     assert_whole
     assert_equal [3, 30], [info["processes"], steps]
+  end
+
+  test_each_series("gives the snapshot of each process a file") do
+    with_workers(3) do |pids|
+      attach!(*pids, "start")
+      files = attach!(*pids, "snapshot", "-o", "s.dat").split
+
+      assert_equal(pids, files.map { info(_1)["pid"].to_s })
+    end
+  end
+
+  test_each_series("keeps one session apart from the next") do
+    with_workers(2) do |pids|
+      pids.each { attach!(_1, "start") }
+      attach!(*pids, "stop")
+
+      assert_equal 2, info["processes"]
+      File.delete(path("yarv-prof.dat"))
+      %w[start stop].each { attach!(pids.first, _1) }
+
+      assert_equal 1, info["processes"]
+    end
   end
 
   test_each_series("explains what it cannot do") do
@@ -148,6 +184,17 @@ class AttachTest < RecorderTestCase
     end
 
     assert_empty result.err
+  end
+
+  def with_workers(count)
+    controlled(<<~RUBY) do
+      announce("pids", Array.new(#{count}) { fork { await("done") } }.join(" "))
+      Process.waitall
+    RUBY
+      pids = await("pids").split
+      eventually("the workers") { tool("attach", *pids, "status").status.success? }
+      yield pids
+    end
   end
 
   def advance(count)
