@@ -2,7 +2,6 @@
 #include "analysis/changes.h"
 #include "analysis/flat.h"
 #include "analysis/label.h"
-#include "analysis/opcodes.h"
 #include "cli/measure_option.h"
 #include "cli/view.h"
 #include "output/columns.h"
@@ -31,14 +30,11 @@ static void
 add_instructions(struct yp_changes *changes, enum yp_side side, struct yp_run *run,
                  enum yp_measure measure)
 {
-    struct yp_instruction_table table;
-    struct yp_error error;
-
     if (measure != YP_MEASURE_RUNNING && measure != YP_MEASURE_INSTRUCTIONS)
         yp_fail_usage("--by insn compares running or instructions, not %s",
                       yp_measures[measure].name);
-    if (!yp_opcode_table(run, &yp_view.query, false, &table, NULL, &error))
-        yp_fail("%s", error.message);
+
+    struct yp_instruction_table table = yp_view_opcodes(run, false);
     for (size_t i = 0; i < table.count; i++) {
         const struct yp_instruction_row *row = &table.rows[i];
         int64_t count = (int64_t)row->count;

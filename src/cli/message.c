@@ -3,31 +3,22 @@
 #include "analysis/memory.h"
 #include "cli/command.h"
 #include "output/escape.h"
+#include "recorder/clock.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 const char *yp_running_command;
 
 /* Guarded by stderr's lock. */
 static bool progress_shown;
-static double next_progress;
-
-static double
-seconds(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
+static uint64_t next_progress;
 
 __attribute__((constructor)) static void
 delay_progress(void)
 {
-    next_progress = seconds() + 1;
+    next_progress = yp_clock_ns() + YP_SECOND;
 }
 
 static void
@@ -43,8 +34,8 @@ yp_progress(const char *activity, uint64_t done, uint64_t total)
     flockfile(stderr);
     if (done >= total) {
         erase_progress();
-    } else if (seconds() >= next_progress) {
-        next_progress = seconds() + 0.1;
+    } else if (yp_clock_ns() >= next_progress) {
+        next_progress = yp_clock_ns() + YP_SECOND / 10;
         progress_shown = isatty(STDERR_FILENO);
         if (progress_shown)
             fprintf(stderr, "\r%s: %.0f%%\033[K", activity, 100 * (double)done / (double)total);

@@ -1,5 +1,4 @@
 /* yarv-prof report */
-#include "analysis/opcodes.h"
 #include "cli/frames.h"
 #include "cli/service.h"
 #include "output/flat_table.h"
@@ -27,14 +26,8 @@ static void
 report_opcodes(struct yp_run *run, bool pairs)
 {
     const struct yp_info *info = yp_run_info(run);
-    struct yp_instruction_table opcodes;
+    struct yp_instruction_table opcodes = yp_view_opcodes(run, pairs);
     struct yp_arena arena = {0};
-    struct yp_error error;
-
-    if (yp_view.query.filter.depth)
-        yp_fail_usage("--depth applies to frames, not instructions; add --by method");
-    if (!yp_opcode_table(run, &yp_view.query, pairs, &opcodes, NULL, &error))
-        yp_fail("%s", error.message);
 
     struct yp_figures sum = {.running_ns = (int64_t)opcodes.outside_ns};
     int64_t *counted = info->overall.mode == YP_MODE_SAMPLE ? &sum.samples : &sum.instructions;
@@ -73,10 +66,23 @@ report_flat(struct yp_run *run, enum yp_grouping by)
     yp_profile_free(profile);
 }
 
+static void
+check_service_options(void)
+{
+    const struct yp_filter *filter = &yp_view.query.filter;
+
+    if (view != BY_DEFAULT) yp_fail_usage("choose one of --by and --service");
+    if (yp_view.output || yp_view.format != YP_TABLE_TEXT || yp_view.sort || yp_view.limit_given ||
+        filter->include.count || filter->exclude.count || filter->depth ||
+        yp_view.min_percent > 0 || yp_view.max_paths_given)
+        yp_fail_usage("a reporter writes its own output, so --service takes only --pid, --thread, "
+                      "--from, --to, --mark, --clock and --uncorrected");
+}
+
 static int
 report(int count, char **paths)
 {
-    if (service && view != BY_DEFAULT) yp_fail_usage("choose one of --by and --service");
+    if (service) check_service_options();
 
     struct yp_run *run = yp_view_open(count, paths);
     enum yp_mode mode = yp_run_info(run)->overall.mode;

@@ -76,6 +76,19 @@ yp_view_profile(struct yp_run *run)
     return profile;
 }
 
+struct yp_instruction_table
+yp_view_opcodes(struct yp_run *run, bool pairs)
+{
+    struct yp_instruction_table table;
+    struct yp_error error;
+
+    if (yp_view.query.filter.depth)
+        yp_fail_usage("--depth applies to frames, not instructions; use --by method");
+    if (!yp_opcode_table(run, &yp_view.query, pairs, &table, NULL, &error))
+        yp_fail("%s", error.message);
+    return table;
+}
+
 void
 yp_view_keep_paths(void)
 {
@@ -122,9 +135,11 @@ void
 yp_view_sort(struct yp_table *table)
 {
     const char *name = yp_view.sort;
-    const struct yp_column *column = yp_table_column(table, name);
+    const struct yp_column *column =
+        yp_view.format == YP_TABLE_TEXT ? yp_table_shown_figure(table, name) : NULL;
     char keys[1024] = "";
 
+    if (!column) column = yp_table_column(table, name);
     if (column) {
         yp_table_sort(table, column);
         return;

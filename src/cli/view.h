@@ -10,6 +10,7 @@
 #ifndef YP_CLI_VIEW_H
 #define YP_CLI_VIEW_H
 
+#include "analysis/opcodes.h"
 #include "analysis/profile.h"
 #include "cli/command.h"
 #include "cli/message.h"
@@ -42,6 +43,9 @@ void yp_view_require(const struct yp_run *run, unsigned modes, const char *what)
 
 /* Builds the profile for yp_view.query. */
 struct yp_profile *yp_view_profile(struct yp_run *run);
+
+/* The same for a table of instructions, or of pairs of them. The caller frees its rows. */
+struct yp_instruction_table yp_view_opcodes(struct yp_run *run, bool pairs);
 
 /* For a view that lists every call path: keeps them all, unless --max-paths says otherwise. */
 void yp_view_keep_paths(void);

@@ -39,6 +39,15 @@ yp_cell_number(const struct yp_column *column, const void *row)
     return column->whole ? 100 * (double)value / (double)column->whole : 0;
 }
 
+static inline bool
+yp_cell_is_empty(const struct yp_column *column, const void *row)
+{
+    if (column->type == YP_COLUMN_TEXT) return !*yp_cell_text(column, row);
+
+    double value = yp_cell_number(column, row);
+    return isnan(value) || (value == 0 && column->flags & YP_COLUMN_HIDE_ZERO);
+}
+
 void yp_table_write_text(FILE *out, const struct yp_table *table,
                          const struct yp_table_style *style);
 

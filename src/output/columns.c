@@ -126,16 +126,29 @@ yp_add_entry_columns(struct yp_table *table, const struct yp_profile *profile,
 }
 
 const char *
-yp_short_path(const char *path)
+yp_path_in_gem(const char *path)
 {
-    static char directory[PATH_MAX];
     const char *gem = NULL;
 
     for (const char *at = path; (at = strstr(at, "/gems/")); at++) gem = at + strlen("/gems/");
-    if (gem) return gem;
+    return gem;
+}
 
+const char *
+yp_path_in_ruby(const char *path)
+{
     const char *library = strstr(path, "/lib/ruby/");
-    if (library) library += strlen("/lib/ruby/");
+
+    return library ? library + strlen("/lib/ruby/") : NULL;
+}
+
+const char *
+yp_short_path(const char *path)
+{
+    static char directory[PATH_MAX];
+    const char *gem = yp_path_in_gem(path), *library = yp_path_in_ruby(path);
+
+    if (gem) return gem;
     if (library && isdigit((unsigned char)*library) && strchr(library, '/'))
         return strchr(library, '/') + 1;
 

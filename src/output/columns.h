@@ -31,6 +31,10 @@ enum yp_emphasis { YP_SELF_FIRST, YP_TOTAL_FIRST };
 void yp_add_entry_columns(struct yp_table *table, const struct yp_profile *profile,
                           enum yp_emphasis emphasis, const char *count_title);
 
+/* What follows the directory of gems, or of Ruby's library, in a path. NULL if it is not there. */
+const char *yp_path_in_gem(const char *path);
+const char *yp_path_in_ruby(const char *path);
+
 /* The part of a path that tells it apart: less the working directory, or where Ruby or a gem is
  * installed. */
 const char *yp_short_path(const char *path);

@@ -34,7 +34,11 @@ add_pid(struct yp_table *table, size_t offset, bool several)
     {                                                                                              \
         key, NULL, YP_COLUMN_##type, offsetof(struct collection_row, member), 0, 0                 \
     }
-#define FIELD(name) WRITTEN(#name, COUNT, gc.name),
+#define AT(name) offsetof(struct collection_row, gc.name)
+#define IN_ORDER(name)                                                                             \
+    (AT(name) == AT(number) || AT(name) == AT(start_ns) || AT(name) == AT(end_ns))
+#define FIELD(name)                                                                                \
+    {#name, NULL, YP_COLUMN_COUNT, AT(name), IN_ORDER(name) ? YP_COLUMN_ASCENDING : 0, 0},
 
 enum { MINOR_DETAIL = YP_COLUMN_OPTIONAL | YP_COLUMN_HIDE_ZERO };
 

@@ -8,7 +8,7 @@
 
 #include "analysis/memory.h"
 #include "output/escape.h"
-#include "output/units.h"
+#include "output/process.h"
 
 /* The text lists this many processes, threads and marks. */
 enum { MAX_LISTED = 20 };
@@ -18,14 +18,6 @@ clock_name(const struct yp_process *process)
 {
     if (process->mode == YP_MODE_COUNT) return "none";
     return process->flags & YP_PROCESS_CPU_CLOCK ? "cpu" : "wall";
-}
-
-static const char *
-end_name(const struct yp_process *process)
-{
-    static const char *const names[] = {"stopped", "snapshot", "size limit", "write error",
-                                        "out of ids or memory"};
-    return process->ended ? names[process->end_reason] : "cut off";
 }
 
 static struct yp_human
@@ -73,7 +65,7 @@ write_lists(FILE *out, const struct yp_info *info)
         const struct yp_process *process = info->processes[i];
         line(out, "", "pid %u: %s, %s to %s, %s, in %s", process->pid, process->program,
              yp_human_time(process->start_ns).text, yp_human_time(process->end_ns).text,
-             end_name(process), process->file);
+             yp_end_name(process), process->file);
     }
     if (info->thread_count) count_line(out, "Threads", info->thread_count);
     for (size_t i = 0; listed(out, i, info->thread_count); i++) {
@@ -93,7 +85,7 @@ void
 yp_info_write_text(FILE *out, const struct yp_info *info, const struct yp_census *census)
 {
     const struct yp_process *run = &info->overall;
-    line(out, "Program", "%s", run->program);
+    line(out, "Program", "%s", yp_run_program(info));
     line(out, "Ruby", "%s", run->ruby);
     line(out, "Started", "%s", date(run).text);
     line(out, "Duration", "%s", yp_human_time(run->end_ns).text);
@@ -101,9 +93,8 @@ yp_info_write_text(FILE *out, const struct yp_info *info, const struct yp_census
          run->flags & YP_PROCESS_ALLOCATIONS ? ", with allocations" : "",
          run->flags & YP_PROCESS_FLIGHT ? ", flight recorder" : "");
     if (run->mode != YP_MODE_COUNT) line(out, "Clock", "%s, by %s", clock_name(run), run->timer);
-    if (run->mode == YP_MODE_TRACE)
-        line(out, "Probe cost", "%.1f ns an instruction", run->instruction_cost_ns);
-    if (run->mode == YP_MODE_CALLS) line(out, "Probe cost", "%.1f ns a call", run->call_cost_ns);
+    struct yp_human cost = yp_probe_cost(run);
+    if (*cost.text) line(out, "Probe cost", "%s", cost.text);
     if (run->jit_suspended) line(out, "JIT", "suspended while recording");
     line(out, "Size", "%s", yp_human_bytes((double)run->file_size).text);
     line(out, "Complete", "%s", run->complete ? "yes" : "no");
@@ -166,7 +157,7 @@ put_process(json_t *object, const struct yp_process *process)
 {
     put(object, "mode", text(yp_mode_name(process->mode)));
     put(object, "complete", json_boolean(process->complete));
-    put(object, "end_reason", text(end_name(process)));
+    put(object, "end_reason", text(yp_end_name(process)));
     put(object, "file", text(process->file));
     put(object, "pid", whole(process->pid));
     put(object, "parent_pid", whole(process->parent_pid));
@@ -220,6 +211,7 @@ yp_info_write_json(FILE *out, const struct yp_info *info, const struct yp_census
 {
     json_t *root = json_object();
     put_process(root, &info->overall);
+    put(root, "program", text(yp_run_program(info)));
     put(root, "instructions", whole(census->instructions));
     put(root, "calls", whole(census->calls));
     put(root, "samples", whole(census->samples));

@@ -29,13 +29,8 @@ is_wanted(const struct yp_table *table, const struct yp_column *column)
         return column->key &&
                (strcmp(column->key, "path") == 0 || strcmp(column->key, "line") == 0);
     if (!(column->flags & YP_COLUMN_HIDE_ZERO)) return true;
-    for (size_t i = 0; i < table->row_count; i++) {
-        const void *row = yp_table_row(table, i);
-
-        if (column->type == YP_COLUMN_TEXT ? *yp_cell_text(column, row) != '\0'
-                                           : fabs(yp_cell_number(column, row)) > 0)
-            return true;
-    }
+    for (size_t i = 0; i < table->row_count; i++)
+        if (!yp_cell_is_empty(column, yp_table_row(table, i))) return true;
     return false;
 }
 
@@ -207,8 +202,8 @@ put_file(struct list *list, struct yp_page *page, const char *path, const struct
 static bool
 is_own(const struct yp_row *file)
 {
-    return *file->path && *file->path != '<' && !strstr(file->path, "/gems/") &&
-           !strstr(file->path, "/lib/ruby/");
+    return *file->path && *file->path != '<' && !yp_path_in_gem(file->path) &&
+           !yp_path_in_ruby(file->path);
 }
 
 static void

@@ -1,6 +1,7 @@
 #include "output/summary.h"
 
 #include "output/escape.h"
+#include "output/process.h"
 #include "output/table.h"
 #include "output/units.h"
 
@@ -57,8 +58,8 @@ describe_run(const struct page *page, const struct yp_info *info,
 
     if (info->process_count > 1)
         snprintf(processes, sizeof processes, ", %zu processes", info->process_count);
-    line(page, "%s (%.*s)", run->program, (int)(details ? details - run->ruby : YP_MAX_STRING),
-         run->ruby);
+    line(page, "%s (%.*s)", yp_run_program(info),
+         (int)(details ? details - run->ruby : YP_MAX_STRING), run->ruby);
     line(page, "Recorded for %s in %s mode, %s%s", yp_human_time(run->end_ns - run->start_ns).text,
          yp_mode_name(run->mode), run->mode == YP_MODE_COUNT ? "no clock" : clock, processes);
 }
@@ -67,11 +68,9 @@ static void
 describe_method(const struct page *page, const struct yp_process *run, bool uncorrected)
 {
     const char *fate = uncorrected ? "NOT subtracted" : "subtracted";
+    struct yp_human cost = yp_probe_cost(run);
 
-    if (run->mode == YP_MODE_TRACE)
-        line(page, "Probe cost, %s: %.1f ns an instruction", fate, run->instruction_cost_ns);
-    if (run->mode == YP_MODE_CALLS)
-        line(page, "Probe cost, %s: %.1f ns a call", fate, run->call_cost_ns);
+    if (*cost.text) line(page, "Probe cost, %s: %s", fate, cost.text);
     if (run->mode == YP_MODE_SAMPLE)
         line(page, "Figures are estimates, from a sample every %s",
              yp_human_time(run->sample_interval_ns).text);
@@ -102,12 +101,9 @@ describe_selection(const struct page *page, const struct yp_info *info,
 static const char *
 why_it_ends(const struct yp_process *process)
 {
-    switch (process->end_reason) {
-    case YP_END_SIZE_LIMIT: return "it reached its size limit";
-    case YP_END_WRITE_ERROR: return strerror(process->write_errno);
-    case YP_END_EXHAUSTED: return "the recorder ran out of ids or memory";
-    default: return process->ended ? NULL : "it is cut off or still being written";
-    }
+    if (process->ended && process->end_reason <= YP_END_SNAPSHOT) return NULL;
+    return process->end_reason == YP_END_WRITE_ERROR ? strerror(process->write_errno)
+                                                     : yp_end_name(process);
 }
 
 static void

@@ -36,6 +36,22 @@ yp_table_column(const struct yp_table *table, const char *name)
     return titled;
 }
 
+const struct yp_column *
+yp_table_shown_figure(const struct yp_table *table, const char *name)
+{
+    size_t length = strlen(name);
+
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct yp_column *column = &table->columns[i];
+
+        if (column->title && column->type != YP_COLUMN_TEXT &&
+            strncasecmp(column->title, name, length) == 0 &&
+            (!column->title[length] || column->title[length] == ' '))
+            return column;
+    }
+    return NULL;
+}
+
 static double
 rank(const struct yp_column *column, const void *row)
 {

@@ -78,6 +78,10 @@ void yp_table_add(struct yp_table *table, const struct yp_column *columns, size_
 /* Finds a column by its key, with or without its _ns, or by its title. Returns NULL if none. */
 const struct yp_column *yp_table_column(const struct yp_table *table, const char *name);
 
+/* Finds a column of numbers by its title or the title's first word. In text, that can be another
+ * figure than the key of the same name. Returns NULL if none. */
+const struct yp_column *yp_table_shown_figure(const struct yp_table *table, const char *name);
+
 /* Reorders the rows: numbers largest first, text in byte order. Equal rows keep their order. */
 void yp_table_sort(struct yp_table *table, const struct yp_column *column);
 

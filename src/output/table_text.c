@@ -86,21 +86,12 @@ format_number(const struct yp_column *column, const void *row, double value)
     }
 }
 
-static bool
-is_empty(const struct yp_column *column, const void *row)
-{
-    if (column->type == YP_COLUMN_TEXT) return !*yp_cell_text(column, row);
-
-    double value = yp_cell_number(column, row);
-    return isnan(value) || (value == 0 && column->flags & YP_COLUMN_HIDE_ZERO);
-}
-
 /* With no row, returns the title. */
 static char *
 format_cell(const struct yp_column *column, const void *row)
 {
     if (!row) return yp_printable(column->title);
-    if (is_empty(column, row)) return yp_strdup("");
+    if (yp_cell_is_empty(column, row)) return yp_strdup("");
     if (column->type == YP_COLUMN_TEXT) return yp_printable(yp_cell_text(column, row));
 
     double value = yp_cell_number(column, row);

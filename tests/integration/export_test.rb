@@ -90,6 +90,12 @@ class ExportTest < IntegrationTest
     assert_equal price["total_ns"], inclusive["app.rb:Shop::Cart#price"]
   end
 
+  def test_callgrind_names_a_required_file
+    write("lib/part.rb", "1")
+    record("require './lib/part'")
+    assert_match(%r{^fn=\S+ <top \(required\)> lib/part.rb$}, read(export("callgrind")))
+  end
+
   def test_callgrind_has_lines_and_positions
     source = "def twice(x)\n  x + x\nend\n7.times { twice(1) }"
     record(source, mode: :count)

@@ -22,6 +22,13 @@ class InfoTest < IntegrationTest
     assert_equal [1, child], tool_json("info", "--pid", child).values_at("processes", "pid")
   end
 
+  def test_the_program_is_the_one_that_a_launcher_execs
+    write("real.rb", "1")
+    record("exec(#{ruby_path.dump}, '--disable-gems', 'real.rb')")
+    assert_equal "real.rb", tool_json("info")["program"]
+    assert_match(/\A# real.rb /, tool!("report"))
+  end
+
   test_each_series("every mode verifies") do
     %i[trace calls count sample gc].each do |mode|
       record("Array.new(300_000) { _1.to_s }.each_slice(1000).next", mode: mode)

@@ -189,12 +189,29 @@ class ViewsTest < IntegrationTest
     assert_refuses 1, /--allocations/, "report", "--by", "alloc"
   end
 
+  def test_text_is_sorted_by_the_figure_that_it_shows
+    source = "def idle = 1; def inner = GC.start; def outer = inner; idle; outer"
+    record(source, mode: :calls)
+    assert_equal %w[outer inner idle], tool!("tree", "--sort", "gc").scan(/Object#(\w+)/).flatten
+    record("def inner = GC.start; def outer = (inner; GC.start); outer", mode: :gc)
+    assert_equal tool!("report", "--sort", "total_gc"), tool!("report", "--sort", "total")
+  end
+
+  def test_collections_sort_from_the_first
+    record("2.times { GC.start }; Process.wait(fork { GC.start })", mode: :gc)
+    assert_equal tool!("gc"), tool!("gc", "--sort", "start")
+    starts = pluck(tool_json("gc", "--sort", "start"), "start_ns")
+    assert_equal starts.sort, starts
+  end
+
   def test_bad_usage_is_named
     record_shop
     { %w[frobnicate] => /not a command/, %w[report --by colour] => /insn\|pair/,
       %w[report --limit -1] => /whole number/, %w[report --sort colour] => /self_ns/,
       %w[tree --frob] => /--frob/, %w[tree --depth] => /needs N/, %w[callers] => /needs a method/,
-      %w[report --csv --json] => /one of/,
+      %w[report --csv --json] => /one of/, %w[report --to 1m] => /2min/,
+      %w[report --service a.so --csv] => /takes only/,
+      %w[diff --by insn --depth 1 yarv-prof.dat yarv-prof.dat] => /--depth applies/,
       %w[report --from 2s --to 1s] => /later/ }.each do |command, message|
       assert_refuses 2, message, *command
     end

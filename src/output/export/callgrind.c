@@ -1,14 +1,16 @@
 /* Callgrind's format. A cost line is an instruction's position, its line, and each measure. */
 #include "analysis/call_graph.h"
+#include "analysis/label.h"
 #include "output/escape.h"
 #include "output/export/export.h"
+#include "output/process.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 struct writer {
     FILE *out;
-    const struct yp_profile *profile;
+    struct yp_profile *profile;
     enum yp_measure measures[YP_MEASURE_COUNT];
     size_t measure_count;
 };
@@ -55,7 +57,7 @@ write_call(const struct writer *writer, const struct yp_method *caller, const st
     const struct yp_method *callee = call->callee;
 
     write_name(writer->out, "cfl", callee->index, callee->path);
-    write_name(writer->out, "cfn", callee->index, callee->name);
+    write_name(writer->out, "cfn", callee->index, yp_label(&writer->profile->arena, callee));
     /* A frame that was only found on a stack has no count, but 0 would make the cost the caller's.
      */
     fprintf(writer->out, "calls=%" PRId64 " ", call->count ? call->count : 1);
@@ -74,7 +76,7 @@ write_function(const struct writer *writer, const struct yp_function *function)
 
     fputc('\n', writer->out);
     write_name(writer->out, "fl", method->index, method->path);
-    write_name(writer->out, "fn", method->index, method->name);
+    write_name(writer->out, "fn", method->index, yp_label(&writer->profile->arena, method));
     for (const struct yp_body *body = bodies ? bodies[method->index] : NULL; body;
          body = body->next) {
         for (uint32_t i = 0; i < body->code->instruction_count; i++) {
@@ -94,7 +96,7 @@ write_header(const struct writer *writer)
 
     fputs("# callgrind format\nversion: 1\ncreator: yarv-prof " PACKAGE_VERSION "\ncmd: ",
           writer->out);
-    yp_put_printable(writer->out, run->program);
+    yp_put_printable(writer->out, yp_run_program(writer->profile->info));
     fprintf(writer->out, "\npid: %" PRIu32 "\npositions: instr line\n", run->pid);
     for (size_t i = 0; i < writer->measure_count; i++) {
         const struct yp_measure_info *measure = &yp_measures[writer->measures[i]];

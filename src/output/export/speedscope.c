@@ -3,6 +3,7 @@
 #include "analysis/label.h"
 #include "output/escape.h"
 #include "output/export/export.h"
+#include "output/process.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -72,7 +73,7 @@ write_speedscope(FILE *out, const struct yp_stacks *stacks)
     fputs("{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\",\n"
           "\"exporter\":\"yarv-prof@" PACKAGE_VERSION "\",\"name\":",
           out);
-    yp_put_json(out, stacks->profile->info->overall.program);
+    yp_put_json(out, yp_run_program(stacks->profile->info));
     fprintf(out,
             ",\n\"profiles\":[{\"type\":\"evented\",\"name\":\"%s\",\"unit\":\"%s\","
             "\"startValue\":0,\"endValue\":%" PRId64 ",\"events\":[",
