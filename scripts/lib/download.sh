@@ -41,30 +41,32 @@ download_from_upstream() {
     mv "$partial" "$downloads/ruby-$1.tar.gz"
 }
 
-# Sets $tarball to the download that is the version, preferring a series' tested release.
+# Sets $tarball to a download whose release matches the pattern.
 find_download() {
-    local found=("$downloads/ruby-$1".tar.*)
+    # shellcheck disable=SC2206  # it is a pattern
+    local found=("$downloads"/ruby-$1.tar.*)
 
-    if [[ $1 != *.*.* ]]; then
-        found=("$downloads/ruby-$(tested_release "$1")".tar.* "$downloads/ruby-$1".*.tar.*)
-    fi
     tarball=${found[0]-}
     [[ $tarball ]]
 }
 
-# For a series this is its tested release, or failing that any other that Debian has.
-download_version() {
-    local release=$1
+# Sets $tarball. For a series this is its tested release, or failing that any other that is at hand
+# or that Debian has.
+get_version() {
+    local release=$1 on_debian=
 
     [[ $1 == *.*.* ]] || release=$(tested_release "$1")
-    if ! update_debian_index; then
-        download_from_upstream "$release"
+    find_download "$release" && return
+    update_debian_index && on_debian=yes
+    if { [[ $on_debian ]] && download_from_debian "$release"; } || download_from_upstream "$release"; then
+        find_download "$release"
         return
     fi
-    download_from_debian "$release" || download_from_upstream "$release" && return
     [[ $1 != "$release" ]] || return 1
+    find_download "$1.*" && return
+    [[ $on_debian ]] || return 1
     for release in $(debian_versions "$1" | cut -d - -f 1 | grep -vxF "$release"); do
-        download_from_debian "$release" && return
+        download_from_debian "$release" && find_download "$release" && return
     done
     return 1
 }
@@ -76,7 +78,7 @@ get_source() {
     lock "$downloads"
     start_log "$downloads/download.log"
     for version; do
-        if find_download "$version" || { download_version "$version" && find_download "$version"; }; then
+        if get_version "$version"; then
             exec 9<&-
             return
         fi

@@ -100,7 +100,13 @@ class BuildRubyTest < IntegrationTest
   def test_downloads_and_verifies_a_release_once
     serve(mirror_files("3.4.7")) { |url| steps("3.4.7", mirror: url) }
     assert_match(/^hook$/, built)
-    assert_empty steps("3.4")
+    assert_empty steps("3.4.7")
+  end
+
+  def test_a_series_is_another_release_only_if_the_tested_one_cannot_be_had
+    serve(mirror_files("3.4.7")) { |url| steps("3.4.7", mirror: url) }
+    serve(mirror_files("3.4.5")) { assert_refused(/ruby-3.4.5.tar.gz/, "3.4", mirror: _1) }
+    serve({}) { |url| assert_equal ["Downloading"], steps("3.4", mirror: url) }
   end
 
   def test_keeps_no_download_that_it_cannot_verify
