@@ -8,7 +8,7 @@ AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wstrict-prototypes -Wmissing-protot
 lib_LTLIBRARIES = libyarvprof.la
 libyarvprof_la_SOURCES =
 libyarvprof_la_LIBADD = $(ZSTD_LIBS) -lm
-libyarvprof_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+libyarvprof_la_LDFLAGS = -version-info 1:0:1 -no-undefined
 
 # Analysis and output, shared by the tool and the unit tests.
 noinst_LTLIBRARIES = libreport.la

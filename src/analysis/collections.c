@@ -8,7 +8,7 @@
 
 struct reading {
     struct yp_gc_log *log;
-    bool cpu_clock;
+    bool cpu_clock, pauses;
 };
 
 /* Scales the parts so that they add up to exactly `sum`. */
@@ -63,9 +63,11 @@ add_collection(void *user, const struct yp_collection *collection)
 static void
 add_pause(void *user, const struct yp_pause *pause)
 {
-    struct yp_gc_log *log = ((struct reading *)user)->log;
+    const struct reading *reading = user;
+    struct yp_gc_log *log = reading->log;
 
-    *YP_APPEND(log->pauses, log->pause_count) = *pause;
+    yp_pause_lengths_add(log->lengths, pause->duration_ns);
+    if (reading->pauses) *YP_APPEND(log->pauses, log->pause_count) = *pause;
 }
 
 /* Adds what the selection's window leaves of a stretch of time. */
@@ -103,14 +105,14 @@ measure_span(struct yp_gc_log *log, const struct yp_info *info,
 }
 
 bool
-yp_gc_log_read(struct yp_run *run, const struct yp_selection *selection, struct yp_gc_log *log,
-               struct yp_error *error)
+yp_gc_log_read(struct yp_run *run, const struct yp_selection *selection, bool pauses,
+               struct yp_gc_log *log, struct yp_error *error)
 {
     static const struct yp_reporter reporter = {.collection = add_collection, .pause = add_pause};
     const struct yp_info *info = yp_run_info(run);
-    struct reading reading = {log, yp_uses_cpu_clock(info, selection)};
+    struct reading reading = {log, yp_uses_cpu_clock(info, selection), pauses};
 
-    *log = (struct yp_gc_log){0};
+    *log = (struct yp_gc_log){.lengths = yp_alloc(1, sizeof *log->lengths)};
     measure_span(log, info, selection);
     if (yp_replay(run, selection, &reporter, &reading, error)) return true;
     yp_gc_log_free(log);
@@ -122,6 +124,7 @@ yp_gc_log_free(struct yp_gc_log *log)
 {
     free(log->collections);
     free(log->pauses);
+    free(log->lengths);
     *log = (struct yp_gc_log){0};
 }
 
@@ -131,6 +134,7 @@ yp_gc_log_busiest(const struct yp_gc_log *log)
     struct yp_gc_log part = *log;
     uint64_t most_ns = 0;
 
+    part.lengths = NULL;
     if (log->collection_count == 0) return part;
     for (size_t first = 0, end = 0; first < log->collection_count; first = end) {
         uint64_t ns = 0;
@@ -167,38 +171,18 @@ add_fields(struct yp_gc *sum, const struct yp_gc *gc)
 #undef ADD
 }
 
-static int
-compare_doubles(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-
-    return (a > b) - (a < b);
-}
-
-/* By nearest rank, so that it is the length of a real pause. */
-static double
-percentile(const double *sorted, size_t count, size_t percent)
-{
-    return count > 0 ? sorted[(count * percent + 99) / 100 - 1] : 0;
-}
-
 struct yp_gc_summary
 yp_gc_summarize(const struct yp_gc_log *log)
 {
     struct yp_gc_summary summary = {0};
-    double *lengths = yp_alloc(log->pause_count, sizeof *lengths);
 
     for (size_t i = 0; i < log->collection_count; i++) {
         add_fields(&summary.sum, &log->collections[i].gc);
         if (log->collections[i].gc.flags & YP_GC_MAJOR) summary.major_count++;
     }
-    for (size_t i = 0; i < log->pause_count; i++)
-        summary.paused_ns += lengths[i] = log->pauses[i].duration_ns;
-    qsort(lengths, log->pause_count, sizeof *lengths, compare_doubles);
-    summary.pause_p50_ns = percentile(lengths, log->pause_count, 50);
-    summary.pause_p99_ns = percentile(lengths, log->pause_count, 99);
-    summary.pause_max_ns = percentile(lengths, log->pause_count, 100);
-    free(lengths);
+    for (size_t i = 0; i < log->pause_count; i++) {
+        summary.paused_ns += log->pauses[i].duration_ns;
+        summary.pause_max_ns = fmax(summary.pause_max_ns, log->pauses[i].duration_ns);
+    }
     return summary;
 }

@@ -24,6 +24,7 @@ struct yp_profile_query {
     bool no_instructions;   /* is quicker, for not counting the instructions of a trace */
     uint64_t max_nodes;     /* past this a worker's tree sheds its lightest paths; 0 for no limit */
     const bool *callers_of; /* by method: those whose paths are never shed; or NULL */
+    struct yp_trigger_search *triggers; /* is given each pause; or NULL */
 };
 
 /* A method, as called from one line by one chain of callers. No figure is negative. */

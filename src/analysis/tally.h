@@ -22,15 +22,22 @@ struct yp_place {
 /* A node, after what the replay touches most. */
 struct yp_branch {
     struct yp_place place;
-    struct yp_meter meter;
-    int64_t calls;
-    struct yp_branch *latest;   /* the child that it called last */
+    /* A method mostly makes its calls in the order that it did before. */
+    const struct yp_instruction *last_site; /* where it was last called from */
     struct yp_branch *follower; /* the child that its parent called after it, the last time */
-    const struct yp_code *code; /* the code that it was last seen in, and that body's meters */
+    struct yp_branch *latest,
+        *expected; /* the child that it called last, and that one's follower */
+    int64_t calls;
+    struct yp_meter meter;
+
+    /* The body that it was last seen in. */
+    const struct yp_instruction *first;
     struct yp_meter *meters;
+    uint32_t meter_count;
+
+    uint32_t children;
     const struct yp_method *ruby; /* its own method, or for a C function its nearest Ruby caller */
     struct yp_node *last_child;
-    size_t children;
     int64_t weight; /* only while the tree is shedding; negative if it must stay */
     struct yp_node node;
 };

@@ -1,7 +1,11 @@
 /* Counts a replay's events into a tally. These run for every call and instruction. */
 #include "analysis/tally.h"
 
+#include "analysis/triggers.h"
+
 #include <sys/param.h>
+
+enum { CACHE_LINE = 64 };
 
 static const struct yp_instruction *
 instruction_of(const struct yp_frame *frame)
@@ -49,24 +53,37 @@ is_hidden(const struct yp_tally *tally, const struct yp_method *method,
            (depth && caller->branch->node.depth - (tally->query->split != YP_SPLIT_NONE) >= depth);
 }
 
-/* Calls from one line share a node: were they apart, fib(n - 1) + fib(n - 2) would make one for
- * every call. */
-static inline struct yp_branch *
-callee(struct yp_tally *tally, struct yp_branch *parent, const struct yp_method *method,
-       const struct yp_instruction *site, int32_t line)
+/* A large tree is far from the cache, so the branches that can come next are sent for now. */
+static inline void
+descend(struct yp_branch *parent, struct yp_branch *child)
 {
-    struct yp_key key = {parent, method, tally->query->by_name ? 0 : (uint64_t)line};
-    /* A method mostly makes its calls in the order that it did before. */
-    struct yp_branch *next = parent->latest ? parent->latest->follower : NULL;
-
-    if (!next || next->place.key.second != method || next->place.key.third != key.third) {
-        next = yp_tally_branch(tally, key, &(struct yp_node){.method = method, .site = site});
-        if (parent->latest) parent->latest->follower = next;
+    parent->latest = child;
+    parent->expected = child->follower;
+    for (size_t at = 0; at <= offsetof(struct yp_branch, meter_count); at += CACHE_LINE) {
+        __builtin_prefetch((const void *)((uintptr_t)child->expected + at + sizeof(void *)));
+        __builtin_prefetch((const void *)((uintptr_t)child->follower + at + sizeof(void *)));
     }
-    return parent->latest = next;
 }
 
-__attribute__((always_inline)) static inline void
+/* Calls from one line share a node: were they apart, fib(n - 1) + fib(n - 2) would make one for
+ * every call. `from` has that line. */
+static struct yp_branch *
+callee(struct yp_tally *tally, struct yp_branch *parent, const struct yp_method *method,
+       const struct yp_instruction *site, const struct yp_instruction *from)
+{
+    struct yp_key key = {parent, method, from && !tally->query->by_name ? (uint64_t)from->line : 0};
+    struct yp_branch *child = parent->expected;
+
+    if (!child || child->place.key.second != method || child->place.key.third != key.third) {
+        child = yp_tally_branch(tally, key, &(struct yp_node){.method = method, .site = site});
+        if (parent->latest) parent->latest->follower = child;
+    }
+    child->last_site = from;
+    descend(parent, child);
+    return child;
+}
+
+static void
 place_frame(struct yp_tally *tally, struct yp_frame *top, bool called)
 {
     struct yp_place *caller = top[-1].user;
@@ -85,8 +102,7 @@ place_frame(struct yp_tally *tally, struct yp_frame *top, bool called)
     /* A folded block's lines still tell its calls apart. */
     const struct yp_instruction *from =
         caller->pinned && !caller->hidden && top[-1].method->code ? top[-1].instruction : site;
-    struct yp_branch *branch =
-        callee(tally, caller->branch, top->method, site, from ? from->line : 0);
+    struct yp_branch *branch = callee(tally, caller->branch, top->method, site, from);
     branch->calls += called;
     top->user =
         caller->pinned && !top->method->code ? pin(tally, branch, site, false) : &branch->place;
@@ -115,13 +131,30 @@ shed(const struct yp_cursor *cursor)
     tally->node_limit = MAX(tally->query->max_nodes, 2 * tally->profile.node_count);
 }
 
-static void
-on_enter(const struct yp_cursor *cursor, bool called)
+__attribute__((noinline)) static void
+enter_unexpected(const struct yp_cursor *cursor, bool called)
 {
     struct yp_tally *tally = cursor->user;
 
     place_frame(tally, cursor->top, called);
     if (tally->profile.node_count > tally->node_limit) shed(cursor);
+}
+
+static void
+on_enter(const struct yp_cursor *cursor, bool called)
+{
+    struct yp_frame *top = cursor->top;
+    const struct yp_place *caller = top[-1].user;
+    struct yp_branch *child = caller->branch->expected;
+
+    if (caller->pinned || !child || child->place.key.second != top->method ||
+        child->last_site != top[-1].instruction) {
+        enter_unexpected(cursor, called);
+        return;
+    }
+    descend(caller->branch, child);
+    child->calls += called;
+    top->user = &child->place;
 }
 
 static inline struct yp_branch *
@@ -136,25 +169,28 @@ is_native(const struct yp_branch *branch)
     return branch->ruby != branch->node.method;
 }
 
-__attribute__((noinline)) static bool
-find_meters(struct yp_tally *tally, struct yp_branch *branch, const struct yp_code *code)
+__attribute__((noinline)) static struct yp_meter *
+find_meter(struct yp_tally *tally, struct yp_branch *branch,
+           const struct yp_instruction *instruction)
 {
-    if (!tally->profile.bodies || !branch->ruby) return false;
-    branch->code = code;
+    if (!instruction || !tally->profile.bodies || !branch->ruby) return NULL;
+
+    const struct yp_code *code = instruction->code;
+    branch->first = code->instructions;
+    branch->meter_count = code->instruction_count;
     branch->meters = yp_body_meters(yp_tally_body(tally, branch->ruby, code), is_native(branch));
-    return true;
+    return &branch->meters[instruction - branch->first];
 }
 
-/* NULL if positions aren't wanted, or the frame is at none. */
+/* NULL if positions aren't wanted, or the frame is at none. It reads no instruction. */
 static inline struct yp_meter *
 meter_at(const struct yp_cursor *cursor, const struct yp_instruction *instruction)
 {
     struct yp_branch *branch = top_branch(cursor);
+    size_t index = ((uintptr_t)instruction - (uintptr_t)branch->first) / sizeof *instruction;
 
-    if (!instruction || (branch->code != instruction->code &&
-                         !find_meters(cursor->user, branch, instruction->code)))
-        return NULL;
-    return &branch->meters[instruction - branch->code->instructions];
+    return index < branch->meter_count ? &branch->meters[index]
+                                       : find_meter(cursor->user, branch, instruction);
 }
 
 /* For all figures but those in a meter. Returns whether they went to a spot as well as a node. */
@@ -168,8 +204,8 @@ add_figures(const struct yp_cursor *cursor, const struct yp_figures *figures)
     yp_figures_add(&branch->node.self, figures);
     if (!meter) return false;
 
-    struct yp_spot *spot =
-        &yp_tally_body(cursor->user, branch->ruby, branch->code)->spots[meter - branch->meters];
+    struct yp_spot *spot = &yp_tally_body(cursor->user, branch->ruby, instruction->code)
+                                ->spots[meter - branch->meters];
     yp_figures_add(is_native(branch) ? &spot->native : &spot->self, figures);
     return true;
 }
@@ -177,6 +213,10 @@ add_figures(const struct yp_cursor *cursor, const struct yp_figures *figures)
 __attribute__((cold, noinline)) static void
 add_other_time(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
 {
+    const struct yp_tally *tally = cursor->user;
+
+    if (kind == YP_TIME_GC && tally->query->triggers)
+        yp_triggers_add(tally->query->triggers, cursor, ns);
     add_figures(cursor, &(struct yp_figures){
                             .waiting_ns = kind == YP_TIME_WAITING ? yp_whole_ns(ns) : 0,
                             .gvl_ns = kind == YP_TIME_GVL ? yp_whole_ns(ns) : 0,
@@ -231,16 +271,34 @@ on_instruction_at_position(const struct yp_cursor *cursor)
     on_instruction(cursor);
 }
 
+static inline double
+add_stretch(struct yp_branch *branch, struct yp_meter *meters, size_t count, const double *ns)
+{
+    double sum_ns = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        sum_ns += ns[i];
+        if (meters) yp_meter_add(&meters[i], (struct yp_meter){ns[i], 1});
+    }
+    yp_meter_add(&branch->meter, (struct yp_meter){sum_ns, (int64_t)count});
+    return sum_ns;
+}
+
 static void
 on_stretch(const struct yp_cursor *cursor, const struct yp_instruction *first, size_t count,
            const double *ns)
 {
-    const struct yp_place *place = cursor->top->user;
-    struct yp_meter sum = {.instructions = (int64_t)count};
-
     (void)first;
-    for (size_t i = 0; i < count; i++) sum.running_ns += ns[i];
-    yp_meter_add(&place->branch->meter, sum);
+    add_stretch(top_branch(cursor), NULL, count, ns);
+}
+
+__attribute__((noinline)) static void
+add_pinned_stretch(const struct yp_cursor *cursor, size_t count, const double *ns)
+{
+    struct yp_meter *meter = meter_at(cursor, instruction_of(cursor->top));
+    double sum_ns = add_stretch(top_branch(cursor), NULL, count, ns);
+
+    if (meter) meter->running_ns += sum_ns;
 }
 
 static void
@@ -248,14 +306,12 @@ on_stretch_at_position(const struct yp_cursor *cursor, const struct yp_instructi
                        size_t count, const double *ns)
 {
     const struct yp_place *place = cursor->top->user;
-    struct yp_meter *meters = meter_at(cursor, place->pinned ? place->key.second : first);
+    struct yp_meter *meters = place->pinned ? NULL : meter_at(cursor, first);
 
-    if (meters && place->pinned) {
-        for (size_t i = 0; i < count; i++) meters->running_ns += ns[i];
-    } else if (meters) {
-        for (size_t i = 0; i < count; i++) yp_meter_add(&meters[i], (struct yp_meter){ns[i], 1});
-    }
-    on_stretch(cursor, first, count, ns);
+    if (meters)
+        add_stretch(place->branch, meters, count, ns);
+    else
+        add_pinned_stretch(cursor, count, ns);
 }
 
 static void
@@ -282,7 +338,7 @@ on_counts(void *user, const struct yp_method *method, uint64_t calls, const stru
     struct yp_meter *meters = NULL;
 
     if (tally->visibility[method->index] != YP_HIDDEN) {
-        branch = callee(tally, branch, method, NULL, 0);
+        branch = callee(tally, branch, method, NULL, NULL);
         branch->calls = (int64_t)((uint64_t)branch->calls + calls);
         if (code && tally->profile.bodies)
             meters = yp_body_meters(yp_tally_body(tally, method, code), false);

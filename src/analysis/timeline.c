@@ -29,6 +29,12 @@ struct lane {
     size_t begun; /* those below here have a beginning, if they are shown */
 };
 
+struct collection {
+    double start_ns;
+    uint32_t process;
+    bool major;
+};
+
 struct replay {
     struct yp_timeline *timeline;
     struct yp_edges edges;
@@ -37,8 +43,10 @@ struct replay {
     bool cpu;           /* no amounts cover a thread's waits, so they are gaps */
     struct lane *lanes; /* by thread */
     struct yp_ractor_clock *clocks;
-    uint8_t *visibility; /* by method */
-    const char **labels; /* likewise */
+    uint8_t *visibility; /* by method; NULL if all are shown */
+    const char **labels; /* by method */
+    struct collection *collections;
+    size_t collection_count;
     double total_ns;
 };
 
@@ -86,7 +94,8 @@ open_slice(struct replay *replay, struct lane *lane, const struct yp_method *met
 
     struct yp_timeline *timeline = replay->timeline;
     struct slice caller = lane->depth ? lane->slices[lane->depth - 1] : root;
-    enum yp_visibility visibility = replay->visibility[method->index];
+    enum yp_visibility visibility =
+        replay->visibility ? replay->visibility[method->index] : YP_SHOWN;
     bool visible = visibility == YP_LIKE_CALLER ? caller.visible : visibility == YP_SHOWN;
     uint64_t depth = timeline->query->filter.depth;
     bool shown = visible && !(depth && caller.level >= depth);
@@ -133,27 +142,32 @@ add_leaf(struct replay *replay, struct lane *lane, const struct yp_track *track,
                  lane->end.shown);
 }
 
+static void
+add_collection(void *user, const struct yp_collection *collection)
+{
+    struct replay *replay = user;
+
+    *YP_APPEND(replay->collections, replay->collection_count) = (struct collection){
+        collection->start_ns, collection->process->index, collection->gc.flags & YP_GC_MAJOR};
+}
+
 /* Names the last collection of this process to have begun by `ns`. */
 static const char *
-collection_name(const struct yp_cursor *cursor, double ns)
+collection_name(const struct replay *replay, uint32_t process, double ns)
 {
-    const struct yp_collection *const *collections = cursor->info->collections;
-    size_t low = 0, high = cursor->info->collection_count;
+    size_t low = 0, high = replay->collection_count;
 
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        const struct yp_collection *one = collections[middle];
-        bool earlier = one->process == cursor->process
-                           ? one->start_ns <= ns
-                           : one->process->index < cursor->process->index;
+        const struct collection *one = &replay->collections[middle];
 
-        if (earlier)
+        if (one->process == process ? one->start_ns <= ns : one->process < process)
             low = middle + 1;
         else
             high = middle;
     }
-    if (low == 0 || collections[low - 1]->process != cursor->process) return "GC";
-    return collections[low - 1]->gc.flags & YP_GC_MAJOR ? "major GC" : "minor GC";
+    if (low == 0 || replay->collections[low - 1].process != process) return "GC";
+    return replay->collections[low - 1].major ? "major GC" : "minor GC";
 }
 
 /* A thread shares the clock of the first thread of its Ractor. */
@@ -199,7 +213,7 @@ on_time(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
     } else if (kind == YP_TIME_GC) {
         add_leaf(replay, lane, &lane->track, "(GC)", start);
         add_leaf(replay, lane, &(struct yp_track){YP_TRACK_GC, thread, thread->ractor},
-                 collection_name(cursor, end), start);
+                 collection_name(replay, cursor->process->index, end), start);
     } else if (cursor->top == cursor->stack) {
         add_leaf(replay, lane, &lane->track, YP_OUTSIDE, start);
     }
@@ -242,27 +256,31 @@ yp_timeline_replay(struct yp_timeline *timeline, yp_edge_callback *edge, void *u
     const struct yp_info *info = yp_run_info(timeline->run);
     bool exact = info->overall.mode == YP_MODE_TRACE || info->overall.mode == YP_MODE_CALLS;
     bool corrected = exact && !timeline->query->selection.uncorrected;
+    const struct yp_filter *filter = &timeline->query->filter;
+    bool filtered = filter->include.count || filter->exclude.count;
     struct replay replay = {
         .timeline = timeline,
         .edges = {.timeline = timeline, .callback = edge, .user = user},
         .exact = exact,
         .corrected = corrected,
         .cpu = corrected && yp_uses_cpu_clock(info, &timeline->query->selection),
-        .visibility = yp_alloc(info->method_count, sizeof *replay.visibility),
+        .visibility = filtered ? yp_alloc(info->method_count, sizeof *replay.visibility) : NULL,
         .labels = yp_alloc(info->method_count, sizeof *replay.labels),
     };
     struct yp_arena arena = {0};
 
     for (size_t i = 0; i < info->method_count; i++) {
         replay.labels[i] = yp_label(&arena, info->methods[i]);
-        replay.visibility[i] =
-            (uint8_t)yp_filter_method(&timeline->query->filter, info->methods[i]);
+        if (filtered) replay.visibility[i] = (uint8_t)yp_filter_method(filter, info->methods[i]);
     }
 
-    bool done = replay_lanes(&replay, error);
+    const struct yp_reporter collector = {.collection = add_collection};
+    bool done =
+        yp_replay(timeline->run, NULL, &collector, &replay, error) && replay_lanes(&replay, error);
     yp_edges_finish(&replay.edges, replay.total_ns);
     free(replay.visibility);
     free(replay.labels);
+    free(replay.collections);
     yp_arena_free(&arena);
     return done;
 }

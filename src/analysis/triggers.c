@@ -1,6 +1,7 @@
 #include "analysis/triggers.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <uthash.h>
@@ -17,13 +18,29 @@ struct tally {
     UT_hash_handle hh;
 };
 
-/* Aligned so that two workers never write to one cache line. */
-struct worker {
-    _Alignas(64) double running_ns;
-    const struct yp_filter *filter;
-    struct tally *lines;
+/* Pauses are few among the events, so all workers share one. */
+struct yp_trigger_search {
+    bool *blamed; /* by method */
+    pthread_mutex_t lock;
+    struct tally *methods, *lines;
     struct yp_arena arena;
 };
+
+struct yp_trigger_search *
+yp_triggers_begin(const struct yp_info *info, const struct yp_filter *filter)
+{
+    struct yp_trigger_search *search = yp_alloc(1, sizeof *search);
+
+    *search = (struct yp_trigger_search){yp_alloc(info->method_count, sizeof(bool)),
+                                         .lock = PTHREAD_MUTEX_INITIALIZER};
+    for (size_t i = 0; i < info->method_count; i++) {
+        const struct yp_method *method = info->methods[i];
+
+        search->blamed[i] = method->code && !yp_is_built_in(method) &&
+                            yp_filter_method(filter, method) != YP_HIDDEN;
+    }
+    return search;
+}
 
 static void
 add(struct tally **tallies, struct site site, double ns, struct yp_arena *arena)
@@ -39,26 +56,19 @@ add(struct tally **tallies, struct site site, double ns, struct yp_arena *arena)
     tally->ns += ns;
 }
 
-static bool
-take(void *user, const struct yp_method *method)
+void
+yp_triggers_add(struct yp_trigger_search *search, const struct yp_cursor *cursor, double ns)
 {
-    const struct worker *worker = user;
+    const struct yp_frame *frame = cursor->top;
 
-    return method->code && !yp_is_built_in(method) &&
-           yp_filter_method(worker->filter, method) != YP_HIDDEN;
-}
+    while (frame->method && !search->blamed[frame->method->index]) frame--;
 
-static void
-spend(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
-{
-    struct worker *worker = cursor->user;
-    const struct yp_frame *top = cursor->top;
-
-    if (kind == YP_TIME_RUNNING) worker->running_ns += ns;
-    if (kind != YP_TIME_GC) return;
-
-    struct site site = {top->method, top->method && top->instruction ? top->instruction->line : 0};
-    add(&worker->lines, site, ns, &worker->arena);
+    const struct yp_method *method = frame->method;
+    int64_t line = method && frame->instruction ? frame->instruction->line : 0;
+    pthread_mutex_lock(&search->lock);
+    add(&search->lines, (struct site){method, line}, ns, &search->arena);
+    add(&search->methods, (struct site){method, method ? method->line : 0}, ns, &search->arena);
+    pthread_mutex_unlock(&search->lock);
 }
 
 static int
@@ -67,7 +77,10 @@ longest_first(const void *left, const void *right)
     const struct yp_trigger *a = left;
     const struct yp_trigger *b = right;
 
-    return (a->gc_ns < b->gc_ns) - (a->gc_ns > b->gc_ns);
+    if (a->gc_ns != b->gc_ns) return a->gc_ns > b->gc_ns ? -1 : 1;
+
+    int order = strcmp(a->path, b->path);
+    return order ? order : (a->line > b->line) - (a->line < b->line);
 }
 
 /* Uses up the tallies. */
@@ -91,50 +104,57 @@ rank(struct tally *tallies, size_t *count)
     return list;
 }
 
-static void
-merge(struct yp_triggers *triggers, struct worker *workers, size_t count)
+struct yp_triggers
+yp_triggers_end(struct yp_trigger_search *search, const struct yp_info *info,
+                const struct yp_selection *selection, double running_ns)
 {
-    struct tally *methods = NULL;
-    struct tally *lines = NULL;
-    struct yp_arena arena = {0};
+    bool corrected = info->overall.mode <= YP_MODE_CALLS && !selection->uncorrected;
+    struct yp_triggers triggers = {.unprobed_ns = corrected ? running_ns : 0};
 
-    for (struct worker *worker = workers; worker < workers + count; worker++) {
-        for (const struct tally *tally = worker->lines; tally; tally = tally->hh.next) {
-            const struct yp_method *method = tally->site.method;
+    triggers.methods = rank(search->methods, &triggers.method_count);
+    triggers.lines = rank(search->lines, &triggers.line_count);
+    for (size_t i = 0; i < triggers.line_count; i++) triggers.gc_ns += triggers.lines[i].gc_ns;
+    yp_arena_free(&search->arena);
+    free(search->blamed);
+    free(search);
+    return triggers;
+}
 
-            add(&lines, tally->site, tally->ns, &arena);
-            add(&methods, (struct site){method, method ? method->line : 0}, tally->ns, &arena);
-            triggers->gc_ns += llround(tally->ns);
-        }
-        triggers->unprobed_ns += worker->running_ns;
-        HASH_CLEAR(hh, worker->lines);
-        yp_arena_free(&worker->arena);
-    }
-    triggers->methods = rank(methods, &triggers->method_count);
-    triggers->lines = rank(lines, &triggers->line_count);
-    yp_arena_free(&arena);
+/* Aligned so that two workers never write to one cache line. */
+struct worker {
+    _Alignas(128) double running_ns;
+    struct yp_trigger_search *search;
+};
+
+static void
+spend(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
+{
+    struct worker *worker = cursor->user;
+
+    if (kind == YP_TIME_RUNNING) worker->running_ns += ns;
+    if (kind == YP_TIME_GC) yp_triggers_add(worker->search, cursor, ns);
 }
 
 bool
 yp_triggers_find(struct yp_run *run, const struct yp_profile_query *query,
                  struct yp_triggers *triggers, struct yp_error *error)
 {
-    static const struct yp_reporter reporter = {.take = take, .time = spend};
+    static const struct yp_reporter reporter = {.time = spend};
+    struct yp_trigger_search *search = yp_triggers_begin(yp_run_info(run), &query->filter);
     struct worker workers[YP_MAX_WORKERS];
     void *users[YP_MAX_WORKERS];
     size_t count = yp_replay_workers(run);
+    double running_ns = 0;
 
     for (size_t i = 0; i < count; i++) {
-        workers[i] = (struct worker){.filter = &query->filter};
+        workers[i] = (struct worker){.search = search};
         users[i] = &workers[i];
     }
 
     bool replayed = yp_replay_parallel(run, &query->selection, &reporter, users, count, error);
 
-    *triggers = (struct yp_triggers){0};
-    merge(triggers, workers, count);
-    if (yp_run_info(run)->overall.mode > YP_MODE_CALLS || query->selection.uncorrected)
-        triggers->unprobed_ns = 0;
+    for (size_t i = 0; i < count; i++) running_ns += workers[i].running_ns;
+    *triggers = yp_triggers_end(search, yp_run_info(run), &query->selection, running_ns);
     if (!replayed) yp_triggers_free(triggers);
     return replayed;
 }

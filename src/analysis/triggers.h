@@ -24,4 +24,11 @@ bool yp_triggers_find(struct yp_run *run, const struct yp_profile_query *query,
                       struct yp_triggers *triggers, struct yp_error *error);
 void yp_triggers_free(struct yp_triggers *triggers);
 
+/* The same in steps, for a replay that is made anyway. Any worker can add the time of a pause. */
+struct yp_trigger_search *yp_triggers_begin(const struct yp_info *info,
+                                            const struct yp_filter *filter);
+void yp_triggers_add(struct yp_trigger_search *search, const struct yp_cursor *cursor, double ns);
+struct yp_triggers yp_triggers_end(struct yp_trigger_search *search, const struct yp_info *info,
+                                   const struct yp_selection *selection, double running_ns);
+
 #endif

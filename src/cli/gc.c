@@ -44,13 +44,14 @@ static void
 write_report(struct yp_run *run, const struct yp_gc_log *log)
 {
     bool text = yp_view.format == YP_TABLE_TEXT;
-
-    if (text) write_summary(run, log);
-    if (text && log->collection_count == 0) return;
-    if (text) fputc('\n', yp_view_out());
-
     struct yp_table table = pauses ? yp_pause_table(log) : yp_collection_table(log);
-    yp_view_table(&table);
+
+    /* First, so that a bad --sort is refused before anything is written. */
+    if (yp_view.sort) yp_view_sort(&table);
+    yp_view.sort = NULL;
+    if (text) write_summary(run, log);
+    if (text && log->collection_count > 0) fputc('\n', yp_view_out());
+    if (!text || log->collection_count > 0) yp_view_table(&table);
     free(table.rows);
 }
 
@@ -66,7 +67,8 @@ run_gc(int count, char **operands)
     struct yp_error error;
 
     yp_view_require(run, YP_WITH_STACKS, "a GC report");
-    if (!yp_gc_log_read(run, &yp_view.query.selection, &log, &error)) yp_fail("%s", error.message);
+    if (!yp_gc_log_read(run, &yp_view.query.selection, pauses, &log, &error))
+        yp_fail("%s", error.message);
     if (dat)
         yp_gc_dat_write(yp_view_out(), &log, 1);
     else

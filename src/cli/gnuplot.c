@@ -34,7 +34,7 @@ read_collections(struct yp_drawing *drawing, struct yp_run *run)
     const struct yp_info *info = yp_run_info(run);
     struct yp_error error;
 
-    if (!yp_gc_log_read(run, &yp_view.query.selection, &drawing->log, &error))
+    if (!yp_gc_log_read(run, &yp_view.query.selection, true, &drawing->log, &error))
         yp_fail("%s", error.message);
     drawing->data.gc = yp_gc_log_busiest(&drawing->log);
     if (info->process_count > 1 && drawing->log.collection_count > 0)

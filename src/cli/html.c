@@ -87,13 +87,14 @@ run_html(int count, char **operands)
 {
     struct yp_run *run = yp_view_open(count, operands);
     struct yp_drawing drawing;
-    struct yp_triggers triggers;
-    struct yp_error error;
 
     yp_view.query.positions = true;
+    yp_view.query.triggers = yp_triggers_begin(yp_run_info(run), &yp_view.query.filter);
     yp_drawing_read(&drawing, run, NULL);
-    if (!yp_triggers_find(run, &yp_view.query, &triggers, &error)) yp_fail("%s", error.message);
 
+    struct yp_triggers triggers =
+        yp_triggers_end(yp_view.query.triggers, yp_run_info(run), &yp_view.query.selection,
+                        (double)drawing.profile->root->total.running_ns);
     struct yp_page page = {
         .query = &yp_view.query,
         .profile = drawing.profile,

@@ -83,6 +83,7 @@ static int
 report(int count, char **paths)
 {
     if (service) check_service_options();
+    yp_view.lists_gc = service != NULL;
 
     struct yp_run *run = yp_view_open(count, paths);
     enum yp_mode mode = yp_run_info(run)->overall.mode;

@@ -36,8 +36,8 @@ yp_view_open(int count, char **paths)
     if (selection->to_ns > 0 && selection->to_ns <= selection->from_ns)
         yp_fail_usage("--to must be later than --from");
 
-    struct yp_run *run =
-        yp_run_open((const char *const *)paths, (size_t)count, (uint32_t)yp_view.pid, &error);
+    struct yp_run *run = (yp_view.lists_gc ? yp_run_open : yp_run_open_light)(
+        (const char *const *)paths, (size_t)count, (uint32_t)yp_view.pid, &error);
     if (!run) yp_fail("%s", error.message);
     check_patterns(yp_run_info(run), &yp_view.query.filter.include, "include");
     check_patterns(yp_run_info(run), &yp_view.query.filter.exclude, "exclude");

@@ -25,6 +25,7 @@ struct yp_view {
     const char *sort; /* or NULL */
     uint64_t limit;   /* 0 for every row */
     bool limit_given, max_paths_given;
+    bool lists_gc;      /* the run's yp_info must have its collections and pauses */
     const char *output; /* -o, or NULL */
 };
 

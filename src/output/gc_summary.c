@@ -136,9 +136,10 @@ yp_gc_summary_write(FILE *out, const struct yp_gc_log *log, double running_ns)
             yp_human_count(count).text, yp_human_count(count - major).text,
             yp_human_count(major).text, 1e9 * (double)count / log->span_ns);
     fprintf(out, LABEL "%s: p50 %s, p99 %s, max %s\n", "Pauses",
-            yp_human_count((int64_t)log->pause_count).text,
-            yp_human_time(summary.pause_p50_ns).text, yp_human_time(summary.pause_p99_ns).text,
-            yp_human_time(summary.pause_max_ns).text);
+            yp_human_count((int64_t)log->lengths->count).text,
+            yp_human_time(yp_pause_percentile(log->lengths, 50)).text,
+            yp_human_time(yp_pause_percentile(log->lengths, 99)).text,
+            yp_human_time(yp_pause_percentile(log->lengths, 100)).text);
     write_reasons(out, "Reasons", log, yp_gc_reason);
     write_reasons(out, "  for major", log, yp_gc_major_reason);
     write_breakdown(out, sum);

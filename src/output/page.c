@@ -4,6 +4,7 @@
 #include "output/columns.h"
 #include "output/escape.h"
 #include "output/gc_summary.h"
+#include "output/process.h"
 #include "output/summary.h"
 #include "output/units.h"
 
@@ -143,7 +144,7 @@ static void
 put_data(FILE *out, struct yp_page *page)
 {
     fputs("{\"program\":", out);
-    yp_put_json(out, page->profile->info->overall.program);
+    yp_put_json(out, yp_run_program(page->profile->info));
     fprintf(out, ",\n\"threads\":%zu,\n",
             page->query->selection.thread ? 1 : page->profile->info->thread_count);
     put_lines(out, "header", page, write_header);

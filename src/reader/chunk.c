@@ -67,6 +67,17 @@ yp_chunk_unpack(struct yp_unpacker *unpacker, int fd, const struct yp_chunk *chu
     return fault;
 }
 
+const char *
+yp_chunk_records(struct yp_unpacker *unpacker, int fd, const struct yp_chunk *chunk,
+                 struct yp_fields *records)
+{
+    const struct yp_buffer *part = &unpacker->parts[0];
+    yp_unpacker_empty(unpacker);
+    const char *fault = yp_chunk_unpack(unpacker, fd, chunk);
+    if (!fault) *records = (struct yp_fields){part->bytes, part->bytes + part->size, false};
+    return fault;
+}
+
 void
 yp_unpacker_empty(struct yp_unpacker *unpacker)
 {

@@ -5,6 +5,7 @@
 #include <zstd.h>
 
 #include "format/header.h"
+#include "reader/fields.h"
 
 /* Bytes of 0xff after a buffer's end. As a tag or a tick, that leaves the decoder's fast path. */
 enum { YP_BUFFER_PADDING = 8 };
@@ -30,6 +31,9 @@ struct yp_unpacker {
 const char *yp_chunk_check(struct yp_unpacker *unpacker, int fd, const struct yp_chunk *chunk);
 /* Appends to `parts`, which a failure leaves as they were. */
 const char *yp_chunk_unpack(struct yp_unpacker *unpacker, int fd, const struct yp_chunk *chunk);
+/* Unpacks a chunk of records alone. */
+const char *yp_chunk_records(struct yp_unpacker *unpacker, int fd, const struct yp_chunk *chunk,
+                             struct yp_fields *records);
 
 void yp_unpacker_empty(struct yp_unpacker *unpacker);
 void yp_unpacker_free(struct yp_unpacker *unpacker);

@@ -91,7 +91,7 @@ yp_set_pace(struct yp_worker *worker, double pace)
     worker->pace = pace;
     for (size_t tag = 0; tag < YP_TAG_LIMIT; tag++)
         worker->cost_ns[tag] = pace * worker->file->cost_ns[tag];
-    for (int ticks = 0; ticks < YP_SHORT_TICKS; ticks++)
+    for (int ticks = 0; ticks < YP_TICK_ESCAPE; ticks++)
         worker->instruction_ns[ticks] = ticks * worker->tick_ns - worker->cost_ns[0];
 }
 

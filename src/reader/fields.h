@@ -61,6 +61,17 @@ yp_field_count(struct yp_fields *in, size_t max)
     return count <= (uint64_t)(in->end - in->at) ? count : yp_field_reject(in);
 }
 
+/* Returns the next record's type. */
+static inline uint8_t
+yp_field_record(struct yp_fields *in, struct yp_fields *record)
+{
+    uint8_t type = yp_field_u8(in);
+    size_t size = yp_field_count(in, YP_MAX_PART);
+    *record = (struct yp_fields){in->at, in->at + size, false};
+    in->at += size;
+    return type;
+}
+
 static inline const char *
 yp_field_string(struct yp_fields *in, struct yp_store *store)
 {

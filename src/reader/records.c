@@ -9,12 +9,6 @@
 
 typedef void record_reader(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
 
-static void *
-keep(struct yp_run *run, const void *item, size_t size)
-{
-    return memcpy(yp_store_alloc(&run->store, 1, size), item, size);
-}
-
 static void
 set_id(struct yp_run *run, struct yp_list *list, uint32_t id, void *item)
 {
@@ -27,13 +21,6 @@ read_id(struct yp_fields *in)
 {
     uint32_t id = yp_field_small(in, YP_MAX_ID);
     return id ? id : (uint32_t)yp_field_reject(in);
-}
-
-/* A file that lacks its end lasts until the last time that it mentions. */
-static void
-note_time(struct yp_file *file, double ns)
-{
-    file->process.end_ns = fmax(file->process.end_ns, ns);
 }
 
 static void
@@ -99,7 +86,7 @@ read_frame(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
     if (type.method) type.method_index = type.method->index;
     if (type.bytecode) type.first = type.bytecode->code.instructions;
     type.tags = type.bytecode ? type.bytecode->tags : &yp_no_tag;
-    set_id(run, &file->frame_types, id, keep(run, &type, sizeof type));
+    set_id(run, &file->frame_types, id, yp_store_copy(&run->store, &type, sizeof type));
 }
 
 static void
@@ -111,7 +98,9 @@ read_class(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
     if (in->bad) return;
     const uint64_t key[] = {(uintptr_t)type.name, type.slot_size};
     void **place = yp_map_place(&run->store, &run->class_keys, key, sizeof key);
-    if (!*place) yp_list_add(&run->store, &run->classes, *place = keep(run, &type, sizeof type));
+    if (!*place)
+        yp_list_add(&run->store, &run->classes,
+                    *place = yp_store_copy(&run->store, &type, sizeof type));
     set_id(run, &file->classes, id, *place);
 }
 
@@ -147,41 +136,8 @@ read_mark(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
     mark.name = yp_field_string(in, &run->store);
     if (mark.end_ns != 0 && mark.end_ns < mark.start_ns) yp_field_reject(in);
     if (in->bad) return;
-    note_time(file, fmax(mark.start_ns, mark.end_ns));
-    yp_list_add(&run->store, &run->marks, keep(run, &mark, sizeof mark));
-}
-
-static void
-read_collection(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
-{
-    struct yp_gc gc;
-#define READ(field) gc.field = yp_field_uint(in, YP_MAX_TIME);
-    YP_GC_FIELDS(READ)
-#undef READ
-    if (in->bad) return;
-    void **place = yp_map_place(&run->store, &file->collections, &gc.number, sizeof gc.number);
-    if (!*place) {
-        *place = yp_store_alloc(&run->store, 1, sizeof(struct yp_collection));
-        yp_list_add(&run->store, &run->collections, *place);
-        file->process.gc_count++;
-    }
-    struct yp_collection *collection = *place;
-    const char *reason = yp_gc_reason(&gc), *major_reason = yp_gc_major_reason(&gc);
-    *collection = (struct yp_collection){&file->process, (double)gc.start_ns, gc,
-                                         reason ? reason : "", major_reason ? major_reason : ""};
-    note_time(file, (double)gc.end_ns);
-}
-
-static void
-read_pause(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
-{
-    struct yp_pause pause = {.process = &file->process, .number = yp_field_uint(in, UINT64_MAX)};
-    pause.start_ns = yp_field_time(in);
-    pause.duration_ns = yp_field_time(in);
-    pause.thread_id = yp_field_uint(in, UINT64_MAX);
-    if (in->bad) return;
-    note_time(file, pause.start_ns + pause.duration_ns);
-    yp_list_add(&run->store, &run->pauses, keep(run, &pause, sizeof pause));
+    yp_note_time(file, fmax(mark.start_ns, mark.end_ns));
+    yp_list_add(&run->store, &run->marks, yp_store_copy(&run->store, &mark, sizeof mark));
 }
 
 static void
@@ -197,7 +153,8 @@ read_counts(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
     const uintptr_t key = (uintptr_t)type;
     void **place = yp_map_place(&run->store, &file->counts, &key, sizeof key);
     if (!*place) {
-        *place = keep(run, &(struct yp_frame_counts){.type = type}, sizeof(struct yp_frame_counts));
+        *place = yp_store_copy(&run->store, &(struct yp_frame_counts){.type = type},
+                               sizeof(struct yp_frame_counts));
         yp_list_add(&run->store, &file->frame_counts, *place);
     }
     struct yp_frame_counts *counts = *place;
@@ -242,18 +199,16 @@ yp_records_read(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
         [YP_RECORD_CLASS] = read_class,
         [YP_RECORD_THREAD] = read_thread,
         [YP_RECORD_MARK] = read_mark,
-        [YP_RECORD_COLLECTION] = read_collection,
-        [YP_RECORD_PAUSE] = read_pause,
+        [YP_RECORD_COLLECTION] = yp_log_check_collection,
+        [YP_RECORD_PAUSE] = yp_log_check_pause,
         [YP_RECORD_COUNTS] = read_counts,
         [YP_RECORD_JIT] = read_jit,
         [YP_RECORD_END] = read_end,
     };
     bool sound = true;
     while (in->at < in->end) {
-        uint8_t type = yp_field_u8(in);
-        size_t size = yp_field_count(in, YP_MAX_PART);
-        struct yp_fields record = {in->at, in->at + size, false};
-        in->at += size;
+        struct yp_fields record;
+        uint8_t type = yp_field_record(in, &record);
         if (in->bad || type >= sizeof readers / sizeof *readers || !readers[type]) continue;
         /* Nothing can be placed without the process, which comes first. */
         if (type != YP_RECORD_PROCESS && !file->process.ruby) return false;

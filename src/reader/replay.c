@@ -158,27 +158,45 @@ replay_counts(const struct yp_replay *replay, const struct yp_file *file, void *
     }
 }
 
-static bool
-in_selection(const struct yp_replay *replay, double ns)
-{
-    return yp_scope_span(&replay->scope, ns)->from_ns <= ns;
-}
+struct listener {
+    const struct yp_replay *replay;
+    void *user;
+};
 
 /* A collection stops every thread, so the choice of threads doesn't apply to it. */
+static bool
+in_selection(const struct listener *listener, double ns)
+{
+    return yp_scope_span(&listener->replay->scope, ns)->from_ns <= ns;
+}
+
+static void
+give_collection(void *user, const struct yp_collection *collection)
+{
+    const struct listener *listener = user;
+    if (in_selection(listener, collection->start_ns))
+        listener->replay->reporter->collection(listener->user, collection);
+}
+
+static void
+give_pause(void *user, const struct yp_pause *pause)
+{
+    const struct listener *listener = user;
+    if (in_selection(listener, pause->start_ns))
+        listener->replay->reporter->pause(listener->user, pause);
+}
+
 static void
 replay_notes(const struct yp_replay *replay, void *user)
 {
     const struct yp_reporter *on = replay->reporter;
     const struct yp_info *info = &replay->run->info;
+    struct listener listener = {replay, user};
     for (size_t i = 0; on->counts && i < info->process_count; i++)
         replay_counts(replay, replay->run->files.items[i], user);
-    for (size_t i = 0; on->collection && i < info->collection_count; i++) {
-        const struct yp_collection *collection = info->collections[i];
-        if (in_selection(replay, collection->start_ns)) on->collection(user, collection);
-    }
-    for (size_t i = 0; on->pause && i < info->pause_count; i++) {
-        if (in_selection(replay, info->pauses[i]->start_ns)) on->pause(user, info->pauses[i]);
-    }
+    if (on->collection)
+        yp_log_read(replay->run, &(struct yp_log_reader){give_collection, NULL, &listener});
+    if (on->pause) yp_log_read(replay->run, &(struct yp_log_reader){NULL, give_pause, &listener});
     if (on->end) on->end(user, info);
 }
 

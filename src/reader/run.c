@@ -7,16 +7,14 @@
 enum { LEAST_TABLE_LIMIT = 64 << 20 };
 
 #define ITEM(type, pointer) (*(const type *const *)(pointer))
-#define BY_PROCESS_AND_START(name, type)                                                           \
-    static int name(const void *a, const void *b)                                                  \
-    {                                                                                              \
-        int order = YP_COMPARE(ITEM(type, a)->process->index, ITEM(type, b)->process->index);      \
-        return order ? order : YP_COMPARE(ITEM(type, a)->start_ns, ITEM(type, b)->start_ns);       \
-    }
 
-BY_PROCESS_AND_START(compare_marks, struct yp_mark)
-BY_PROCESS_AND_START(compare_collections, struct yp_collection)
-BY_PROCESS_AND_START(compare_pauses, struct yp_pause)
+static int
+compare_marks(const void *left, const void *right)
+{
+    const struct yp_mark *a = ITEM(struct yp_mark, left), *b = ITEM(struct yp_mark, right);
+    int order = YP_COMPARE(a->process->index, b->process->index);
+    return order ? order : YP_COMPARE(a->start_ns, b->start_ns);
+}
 
 static double
 monotonic_start(const struct yp_file *file)
@@ -137,11 +135,9 @@ place_files(struct yp_run *run)
 }
 
 static void
-place_notes(struct yp_run *run)
+place_marks(struct yp_run *run)
 {
     yp_list_sort(&run->marks, compare_marks);
-    yp_list_sort(&run->collections, compare_collections);
-    yp_list_sort(&run->pauses, compare_pauses);
     const struct yp_mark *next = NULL;
     for (size_t i = run->marks.count; i-- > 0;) {
         struct yp_mark *mark = run->marks.items[i];
@@ -152,14 +148,21 @@ place_notes(struct yp_run *run)
             mark->end_ns == 0 ? fmax(until, mark->start_ns) : mark->end_ns + offset_of(process);
         next = mark;
     }
-    for (size_t i = 0; i < run->collections.count; i++) {
-        struct yp_collection *collection = run->collections.items[i];
-        collection->start_ns += offset_of(collection->process);
-    }
-    for (size_t i = 0; i < run->pauses.count; i++) {
-        struct yp_pause *pause = run->pauses.items[i];
-        pause->start_ns += offset_of(pause->process);
-    }
+}
+
+static void
+keep_collection(void *user, const struct yp_collection *collection)
+{
+    struct yp_run *run = user;
+    yp_list_add(&run->store, &run->collections,
+                yp_store_copy(&run->store, collection, sizeof *collection));
+}
+
+static void
+keep_pause(void *user, const struct yp_pause *pause)
+{
+    struct yp_run *run = user;
+    yp_list_add(&run->store, &run->pauses, yp_store_copy(&run->store, pause, sizeof *pause));
 }
 
 static void
@@ -195,29 +198,42 @@ load(struct yp_run *run, const char *const *paths, size_t count, uint32_t pid)
     for (size_t i = 0; i < run->files.count; i++) finish_file(run, run->files.items[i]);
     yp_code_finish(run);
     place_files(run);
-    place_notes(run);
-    publish(run);
+    place_marks(run);
 }
 
 static bool
-try_load(struct yp_run *run, const char *const *paths, size_t count, uint32_t pid)
+try_load(struct yp_run *run, const char *const *paths, size_t count, uint32_t pid, bool light)
 {
     if (setjmp(run->store.escape)) return false;
     load(run, paths, count, pid);
+    if (!light) yp_log_read(run, &(struct yp_log_reader){keep_collection, keep_pause, run});
+    publish(run);
     return true;
 }
 
-struct yp_run *
-yp_run_open(const char *const *paths, size_t count, uint32_t pid, struct yp_error *error)
+static struct yp_run *
+open_run(const char *const *paths, size_t count, uint32_t pid, bool light, struct yp_error *error)
 {
     struct yp_run *run = calloc(1, sizeof *run);
     if (!run) return yp_read_error(error, "out of memory"), NULL;
     run->fd = -1;
     run->store.error = error;
     run->store.limit = LEAST_TABLE_LIMIT;
-    if (try_load(run, paths, count, pid)) return run;
+    if (try_load(run, paths, count, pid, light)) return run;
     yp_run_close(run);
     return NULL;
+}
+
+struct yp_run *
+yp_run_open(const char *const *paths, size_t count, uint32_t pid, struct yp_error *error)
+{
+    return open_run(paths, count, pid, false, error);
+}
+
+struct yp_run *
+yp_run_open_light(const char *const *paths, size_t count, uint32_t pid, struct yp_error *error)
+{
+    return open_run(paths, count, pid, true, error);
 }
 
 void

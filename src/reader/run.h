@@ -7,7 +7,7 @@
 #include "reader/fields.h"
 
 enum {
-    YP_MAX_OPCODES = 512,              /* distinct names in a run */
+    YP_MAX_OPCODES = 512, /* distinct names in a run */
     YP_MAX_WIDTH = 16,
     YP_MAX_WARNINGS = 20,
 };
@@ -21,10 +21,10 @@ struct yp_opcode_set {
 };
 
 struct yp_bytecode {
-    struct yp_code code; /* after its instructions is one with no code */
-    uint32_t size;       /* in words */
+    struct yp_code code;       /* after its instructions is one with no code */
+    uint32_t size;             /* in words */
     const uint32_t *following; /* for each position up to `size` */
-    const uint16_t *tags; /* of its instructions, and then yp_no_tag */
+    const uint16_t *tags;      /* of its instructions, and then yp_no_tag */
 };
 
 /* What a frame id stands for. */
@@ -64,9 +64,11 @@ struct yp_file {
     bool even_costs; /* every opcode has the same */
     struct yp_opcode_set *opcodes;
     struct yp_list codes, frame_types, classes; /* by id */
-    struct yp_map *threads, *collections, *counts;
+    struct yp_map *threads, *counts;
     const struct yp_thread *unknown_thread; /* only if it is damaged */
     struct yp_list segments, frame_counts;
+    struct yp_list log_chunks;       /* those with collections or pauses */
+    uint64_t log_records, gc_number; /* so far: how many of those, and the last collection's */
 };
 
 struct yp_run {
@@ -78,7 +80,7 @@ struct yp_run {
     struct yp_bytecode *unknown_code; /* has instruction i for opcode i */
     const struct yp_class *unknown_class;
 
-    /* Held while opening, and here so that a refusal releases them. */
+    /* Held while reading records, and here so that a refusal releases them. */
     int fd;
     struct yp_unpacker unpacker;
     struct dirent **neighbours;
@@ -105,6 +107,13 @@ yp_bytecode_following(const struct yp_bytecode *bytecode, uint32_t position)
     return bytecode->following[position < bytecode->size ? position : bytecode->size];
 }
 
+/* A file that lacks its end lasts until the last time that it mentions. */
+static inline void
+yp_note_time(struct yp_file *file, double ns)
+{
+    if (ns > file->process.end_ns) file->process.end_ns = ns;
+}
+
 /* files.c: adds the named file and its siblings to run->files. */
 void yp_files_add(struct yp_run *run, const char *path, uint32_t pid);
 void yp_files_release(struct yp_run *run);
@@ -114,6 +123,17 @@ void yp_scan(struct yp_run *run, struct yp_file *file);
 
 /* records.c: false if any record was malformed; the others are kept. */
 bool yp_records_read(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
+
+/* log.c. Either callback can be NULL. */
+struct yp_log_reader {
+    void (*collection)(void *user, const struct yp_collection *collection);
+    void (*pause)(void *user, const struct yp_pause *pause);
+    void *user;
+};
+
+void yp_log_check_collection(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
+void yp_log_check_pause(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
+void yp_log_read(struct yp_run *run, const struct yp_log_reader *reader);
 
 /* code.c */
 struct yp_opcode_set *yp_opcodes_read(struct yp_run *run, struct yp_fields *in);

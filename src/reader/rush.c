@@ -72,7 +72,7 @@ pay_earlier(struct rush *rush, enum style style)
 YP_HOT bool
 is_usual(const struct rush *rush, const uint16_t *tags, size_t i)
 {
-    return rush->at[i] == tags[i] && !YP_RARELY(rush->tick[i] >= YP_SHORT_TICKS);
+    return rush->at[i] == tags[i] && !YP_RARELY(rush->tick[i] == YP_TICK_ESCAPE);
 }
 
 /* False if the first instruction is already unusual. All but the last are whole executions. */
@@ -108,7 +108,8 @@ take_row(struct rush *rush, enum style style)
     slot->next += (uint32_t)count;
     slot->current = slot->type->first + slot->next - 1;
     slot->stepping = true;
-    if (style == STRETCHES || (style == SUMS && !slot->hidden)) worker->cursor.top->instruction = slot->current;
+    if (style == STRETCHES || (style == SUMS && !slot->hidden))
+        worker->cursor.top->instruction = slot->current;
     return true;
 }
 
@@ -131,7 +132,7 @@ begin_interval(struct rush *rush, enum style style)
         if (style != SUMS && YP_RARELY(worker->slot->hidden)) return take_row(rush, SUMS);
         return take_row(rush, style);
     }
-    if (YP_RARELY(*rush->tick >= YP_SHORT_TICKS)) return false;
+    if (YP_RARELY(*rush->tick == YP_TICK_ESCAPE)) return false;
     if (tag == YP_TAG_TIMED_LEAVE || tag == YP_TAG_TIMED_LEAVE_C) {
         pay(rush, style);
         yp_leave(worker, style == EXECUTIONS);
@@ -216,7 +217,7 @@ YP_HOT const uint8_t *
 take_events(struct yp_worker *worker, const uint8_t *at, const uint8_t *end, enum style style)
 {
     /* One turn of the loop reads a row and three events, and lasts no longer than a row can. */
-    enum { TURN_BYTES = LONGEST_ROW + 3 * 4, TURN_TICKS = LONGEST_ROW * YP_SHORT_TICKS };
+    enum { TURN_BYTES = LONGEST_ROW + 3 * 4, TURN_TICKS = LONGEST_ROW * YP_TICK_ESCAPE };
     if (style == EXECUTIONS && worker->last_opcode == YP_EARLIER_OPCODE) return at;
     double row_ns[LONGEST_ROW];
     struct rush rush = {worker, at, worker->tick, worker->cursor.now_ns, .row_ns = row_ns};

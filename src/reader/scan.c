@@ -39,13 +39,18 @@ search(const struct scan *scan, struct yp_chunk *chunk)
 static const char *
 read_records(const struct scan *scan, const struct yp_chunk *chunk)
 {
-    struct yp_unpacker *unpacker = &scan->run->unpacker;
-    yp_unpacker_empty(unpacker);
-    const char *fault = yp_chunk_unpack(unpacker, scan->run->fd, chunk);
+    struct yp_run *run = scan->run;
+    struct yp_file *file = scan->file;
+    struct yp_fields in;
+    const char *fault = yp_chunk_records(&run->unpacker, run->fd, chunk, &in);
     if (fault) return fault;
-    const struct yp_buffer *part = &unpacker->parts[0];
-    struct yp_fields in = {part->bytes, part->bytes + part->size, false};
-    return yp_records_read(scan->run, scan->file, &in) ? NULL : "has a malformed record";
+
+    uint64_t logged = file->log_records;
+    bool sound = yp_records_read(run, file, &in);
+    if (file->log_records > logged)
+        yp_list_add(&run->store, &file->log_chunks,
+                    yp_store_copy(&run->store, chunk, sizeof *chunk));
+    return sound ? NULL : "has a malformed record";
 }
 
 static const char *

@@ -45,7 +45,8 @@ YP_HOT void
 yp_end_execution(struct yp_worker *worker, struct yp_slot *slot, bool lean)
 {
     if (!lean && !worker->on.executions) return;
-    if (slot->begun && !YP_RARELY(slot->previous == YP_EARLIER_OPCODE) && (lean || !worker->cutting)) {
+    if (slot->begun && !YP_RARELY(slot->previous == YP_EARLIER_OPCODE) &&
+        (lean || !worker->cutting)) {
         yp_add_execution(worker, (struct yp_execution){slot->ns, 1, slot->opcode, slot->previous});
     } else if (YP_RARELY(slot->begun || slot->ns != 0)) {
         yp_execution_end_part(worker, slot);
@@ -71,8 +72,8 @@ yp_skim_execution(struct yp_worker *worker, size_t tag, size_t ticks)
         return;
     }
     uint16_t opcode = worker->opcodes[tag];
-    yp_add_execution(
-        worker, (struct yp_execution){worker->instruction_ns[ticks], 1, opcode, worker->last_opcode});
+    yp_add_execution(worker, (struct yp_execution){worker->instruction_ns[ticks], 1, opcode,
+                                                   worker->last_opcode});
     worker->last_opcode = opcode;
 }
 
@@ -92,7 +93,8 @@ yp_instruction_before_next(const struct yp_slot *slot)
 
 /* False if there is no room. */
 YP_HOT bool
-yp_push(struct yp_worker *worker, const struct yp_frame_type *type, uint32_t position, bool called, bool lean)
+yp_push(struct yp_worker *worker, const struct yp_frame_type *type, uint32_t position, bool called,
+        bool lean)
 {
     if (YP_RARELY(worker->slot == worker->slot_limit) && !yp_fiber_grow(worker)) return false;
     const struct yp_slot *below = worker->slot++;

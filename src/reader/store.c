@@ -60,6 +60,12 @@ yp_store_alloc(struct yp_store *store, size_t count, size_t size)
     return store->blocks->bytes + store->spare;
 }
 
+void *
+yp_store_copy(struct yp_store *store, const void *item, size_t size)
+{
+    return memcpy(yp_store_alloc(store, 1, size), item, size);
+}
+
 void
 yp_store_free(struct yp_store *store)
 {

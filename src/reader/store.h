@@ -23,6 +23,7 @@ struct yp_list {
 
 /* Zeroed. */
 void *yp_store_alloc(struct yp_store *store, size_t count, size_t size);
+void *yp_store_copy(struct yp_store *store, const void *item, size_t size);
 void yp_store_free(struct yp_store *store);
 _Noreturn void yp_store_refuse(struct yp_store *store, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

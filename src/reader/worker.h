@@ -19,7 +19,6 @@
 
 enum {
     YP_BATCH = 1024,
-    YP_SHORT_TICKS = 128,
     YP_SKIMMED_TICKS = 16,
     YP_EARLIER_OPCODE = YP_NO_OPCODE - 1, /* what a thread began last in earlier workers' shares */
 };
@@ -30,11 +29,11 @@ struct yp_slot {
     double ns;                            /* charged to `current` so far */
     uint32_t next;                        /* an index into its instructions and tags */
     uint32_t above_owner;                 /* in bytes; see yp_owner */
-    uint16_t opcode, previous; /* once begun: that of `current`, and the thread's one before it */
-    bool begun;        /* the reporter saw `current` begin */
-    bool stepping;     /* an instruction event gave `current`, which a position doesn't change */
-    bool shown;        /* it has a frame in `frames` */
-    bool hidden;       /* it is, or is a clause of, a method that was not taken */
+    uint16_t previous, opcode; /* once begun: the thread's opcode before `current`, and its own */
+    bool begun;                /* the reporter saw `current` begin */
+    bool stepping; /* an instruction event gave `current`, which a position doesn't change */
+    bool shown;    /* it has a frame in `frames` */
+    bool hidden;   /* it is, or is a clause of, a method that was not taken */
 };
 
 struct yp_fiber {
@@ -106,10 +105,10 @@ struct yp_worker {
     struct yp_list frame_types; /* the file's */
     const bool *methods_hidden;
     double tick_ns, pace, cost_ns[YP_TAG_LIMIT];
-    double instruction_ns[YP_SHORT_TICKS]; /* corrected, by ticks, if the file has even costs */
-    uint64_t strays;        /* events that don't fit their frame */
-    uint64_t missing_ticks; /* in this segment */
-    bool placed;            /* this segment has selected a fiber */
+    double instruction_ns[YP_TICK_ESCAPE]; /* corrected, by ticks, if the file has even costs */
+    uint64_t strays;                       /* events that don't fit their frame */
+    uint64_t missing_ticks;                /* in this segment */
+    bool placed;                           /* this segment has selected a fiber */
 
     struct yp_execution *batch_end, batch[YP_BATCH];
     /* Whole executions that were only counted, by tag and by ticks below this limit. */

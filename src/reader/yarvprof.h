@@ -154,6 +154,10 @@ struct yp_run;
  * file. A nonzero `pid` keeps only that process. Returns NULL and fills `error` on failure. */
 YP_API struct yp_run *yp_run_open(const char *const *paths, size_t count, uint32_t pid,
                                   struct yp_error *error);
+/* The same, but yp_info lists no collections or pauses, so that a longer run takes no more memory.
+ * A replay still gives them. */
+YP_API struct yp_run *yp_run_open_light(const char *const *paths, size_t count, uint32_t pid,
+                                        struct yp_error *error);
 YP_API void yp_run_close(struct yp_run *run);
 YP_API const struct yp_info *yp_run_info(const struct yp_run *run);
 YP_API const char *yp_mode_name(enum yp_mode mode);

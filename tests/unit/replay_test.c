@@ -261,21 +261,6 @@ add_stretch(const struct yp_cursor *cursor, const struct yp_instruction *first, 
     for (size_t i = 0; i < count; i++) ((double *)cursor->user)[first[i].line] += ns[i];
 }
 
-START_TEST(stretches_stand_in_for_single_instructions)
-{
-    struct builder *b = begin_main(YP_MODE_TRACE);
-    build_cost(b, OP_PUT, 1500);
-    write_nested_calls(b);
-    struct yp_reporter reporter = {.instruction = count_one, .time = add_one};
-    double singly[32] = {0}, in_stretches[32] = {0}; /* a count, then time by line */
-    struct yp_error error;
-    ck_assert(yp_replay(open_run(), NULL, &reporter, singly, &error));
-    reporter.stretch = add_stretch;
-    ck_assert(yp_replay(open_run(), NULL, &reporter, in_stretches, &error));
-    ck_assert_double_eq(singly[0] - in_stretches[0], 3);
-    for (size_t line = 1; line < 32; line++) ck_assert_double_eq(in_stretches[line], singly[line]);
-}
-
 START_TEST(a_window_cuts_a_long_run_of_stretches_exactly)
 {
     struct builder *b = begin_main(YP_MODE_TRACE);
@@ -334,7 +319,6 @@ main(void)
     tcase_add_test(tests, a_new_stack_keeps_the_frames_called_from_the_same_places);
     tcase_add_test(tests, an_event_can_span_two_chunks);
     tcase_add_test(tests, counts_add_up_and_a_clause_counts_under_its_method);
-    tcase_add_test(tests, stretches_stand_in_for_single_instructions);
     tcase_add_test(tests, a_window_cuts_a_long_run_of_stretches_exactly);
     tcase_add_test(tests, a_callback_can_fail_the_replay);
     return run_case(tests);

@@ -122,6 +122,43 @@ START_TEST(later_records_replace_earlier_ones)
     ck_assert_str_eq(info->threads[0]->label, "renamed");
 }
 
+static void
+add_collection(void *sum, const struct yp_collection *collection)
+{
+    *(uint64_t *)sum += collection->gc.number * collection->gc.flags;
+}
+
+static void
+add_pause(void *sum, const struct yp_pause *pause)
+{
+    *(uint64_t *)sum += (uint64_t)pause->duration_ns;
+}
+
+START_TEST(a_light_run_lists_no_collections_but_replays_them)
+{
+    struct builder *b = build_begin(FILE_NAME, YP_MODE_GC);
+    for (uint64_t i = 2; i < 6; i++) {
+        uint64_t fields[sizeof(struct yp_gc) / sizeof(uint64_t)] = {i / 2, i};
+        build_record(b, YP_RECORD_COLLECTION, fields, sizeof fields / sizeof *fields, NULL);
+        build_record(b, YP_RECORD_PAUSE, NUMBERS(i / 2, i, 100, 1), NULL);
+        build_flush(b);
+    }
+    build_end(b, 1000);
+    ck_assert_uint_eq(yp_run_info(open_run())->collection_count, 2);
+    ck_assert_uint_eq(yp_run_info(open_run())->pause_count, 4);
+
+    const struct yp_reporter reporter = {.collection = add_collection, .pause = add_pause};
+    struct yp_error error;
+    struct yp_run *run = yp_run_open_light(&(const char *){FILE_NAME}, 1, 0, &error);
+    const struct yp_info *info = yp_run_info(run);
+    uint64_t sum = 0;
+    ck_assert_uint_eq(info->collection_count + info->pause_count, 0);
+    ck_assert_uint_eq(info->overall.gc_count, 2);
+    ck_assert(yp_replay(run, NULL, &reporter, &sum, &error));
+    ck_assert_uint_eq(sum, 1 * 3 + 2 * 5 + 4 * 100);
+    yp_run_close(run);
+}
+
 START_TEST(what_a_later_version_adds_is_skipped)
 {
     struct builder *b = build_begin(FILE_NAME, YP_MODE_TRACE);
@@ -176,6 +213,7 @@ main(void)
     tcase_add_test(tests, separate_runs_are_laid_end_to_end_and_a_pid_narrows_them);
     tcase_add_test(tests, instructions_are_found_by_position);
     tcase_add_test(tests, later_records_replace_earlier_ones);
+    tcase_add_test(tests, a_light_run_lists_no_collections_but_replays_them);
     tcase_add_test(tests, what_a_later_version_adds_is_skipped);
     tcase_add_test(tests, a_file_that_is_still_being_written_is_read_as_it_was_when_opened);
     tcase_add_test(tests, an_early_stop_and_lost_events_are_reported);

@@ -44,15 +44,15 @@ END_TEST
 
 START_TEST(percentiles_are_real_pauses)
 {
-    struct yp_pause many[200] = {0};
+    static struct yp_pause_lengths lengths;
 
-    for (int i = 0; i < 200; i++) many[i].duration_ns = 200 - i;
-
-    struct yp_gc_summary summary =
-        yp_gc_summarize(&(struct yp_gc_log){.pauses = many, .pause_count = 200});
-    ck_assert_double_eq(summary.pause_p50_ns, 100);
-    ck_assert_double_eq(summary.pause_p99_ns, 198);
-    ck_assert_double_eq(summary.pause_max_ns, 200);
+    ck_assert_double_eq(yp_pause_percentile(&lengths, 50), 0);
+    for (int i = 0; i < 199; i++) yp_pause_lengths_add(&lengths, 1000.0 * (199 - i) + 7);
+    yp_pause_lengths_add(&lengths, 0x1p60);
+    ck_assert_double_eq(yp_pause_percentile(&lengths, 1), 2010);
+    ck_assert_double_eq(yp_pause_percentile(&lengths, 50), 100000);
+    ck_assert_double_eq(yp_pause_percentile(&lengths, 99), 198000);
+    ck_assert_double_eq(yp_pause_percentile(&lengths, 100), 115e16);
 }
 END_TEST
 

@@ -5,6 +5,7 @@ ENV["DATABASE_URL"] = "sqlite3::memory:"
 require "rails"
 require "active_record/railtie"
 require "action_controller/railtie"
+require "action_view/testing/resolvers"
 
 # The whole application, with every middleware that Rails gives it.
 class Store < Rails::Application
@@ -39,24 +40,22 @@ class Item < ActiveRecord::Base; end
 
 # One page from a template, and one of JSON.
 class OrdersController < ActionController::Base
-  PAGE = <<~HTML
+  prepend_view_path ActionView::FixtureResolver.new("orders/index.html.erb" => <<~HTML)
     <% @orders.each do |order| %>
       <li><%= link_to order.customer, order %>: <%= number_to_currency order.total %></li>
     <% end %>
   HTML
 
-  def index
-    @orders = Order.order(id: :desc).limit(20).includes(:items)
-    render inline: PAGE
-  end
-
+  def index = @orders = Order.order(id: :desc).limit(20).includes(:items)
   def show = render(json: Order.find(params[:id]).as_json(include: :items))
 end
 
 # Serves requests from SQLite.
 class RailsWorkload
   def initialize
-    20.times { Order.create!(customer: "No. #{_1}", items: Array.new(4) { |i| Item.new(price: i) }) }
+    20.times do |number|
+      Order.create!(customer: "No. #{number}", items: Array.new(4) { Item.new(price: _1) })
+    end
     @client = Rack::MockRequest.new(Rails.application)
   end
 
