@@ -68,6 +68,27 @@ yp_c_function_id(struct yp_stream *stream, const rb_callable_method_entry_t *met
     return frame_id(stream, VM_FRAME_MAGIC_CFUNC, NULL, method);
 }
 
+/* Every class is looked up again in each epoch, so one that is named as before keeps its id. */
+static uint32_t
+describe_class(struct yp_stream *stream, VALUE object)
+{
+    static struct yp_text name;
+    struct yp_session *session = stream->session;
+    uint32_t slot_size = (uint32_t)rb_gc_obj_slot_size(object);
+    yp_name_class_of(&name, object);
+    struct yp_key key = {st_hash(name.bytes, name.size, 0), slot_size};
+    uint32_t id = yp_ids_slot(&stream->ids, key)->id;
+    if (id || !(id = next_id(session, &session->classes))) return id;
+
+    struct yp_notes *note = yp_note_begin(session->channel, YP_RECORD_CLASS);
+    yp_note_uint(note, id);
+    yp_note_uint(note, slot_size);
+    yp_note_str(note, name.bytes, name.size);
+    yp_note_end(note);
+    yp_ids_add(&stream->ids, key, id);
+    return id;
+}
+
 uint32_t
 yp_class_id(struct yp_stream *stream, VALUE object, size_t size)
 {
@@ -75,20 +96,10 @@ yp_class_id(struct yp_stream *stream, VALUE object, size_t size)
     uint32_t id = yp_ids_slot(&stream->ids, key)->id;
     if (id) return id;
 
-    struct yp_session *session = stream->session;
     unsigned level = 0;
     RB_VM_LOCK_ENTER_LEV_NB(&level);
-    id = next_id(session, &session->classes);
-    if (id) {
-        static struct yp_text name;
-        yp_name_class_of(&name, object);
-        struct yp_notes *note = yp_note_begin(session->channel, YP_RECORD_CLASS);
-        yp_note_uint(note, id);
-        yp_note_uint(note, rb_gc_obj_slot_size(object));
-        yp_note_str(note, name.bytes, name.size);
-        yp_note_end(note);
-        yp_ids_add(&stream->ids, key, id);
-    }
+    id = describe_class(stream, object);
+    if (id) yp_ids_add(&stream->ids, key, id);
     RB_VM_LOCK_LEAVE_LEV(&level);
     return id;
 }

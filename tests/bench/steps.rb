@@ -53,11 +53,19 @@ def measure
   counters.zip(before).map { |after, start| after - start }
 end
 
-def cpu_ns = Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID, :nanosecond)
+def cpu_ns(clock = Process::CLOCK_PROCESS_CPUTIME_ID) = Process.clock_gettime(clock, :nanosecond)
+
+# Left alone, two processes of one Ruby can settle into rhythms of GC that differ threefold.
+# Returns the CPU time that it took.
+def collect
+  start = cpu_ns(Process::CLOCK_THREAD_CPUTIME_ID)
+  GC.start
+  cpu_ns(Process::CLOCK_THREAD_CPUTIME_ID) - start
+end
 
 def reply(value) = $stdout.syswrite("#{JSON.generate(value)}\n")
 
-name, profiler, options = ARGV
+name, profiler, options, caller_count = ARGV
 options = JSON.parse(options, symbolize_names: true)
               .to_h do |key, value|
   [key,
@@ -68,15 +76,15 @@ workload = Object.const_get("#{name.capitalize}Workload").new
 phases = workload.class.public_instance_methods(false).sort
 
 # Each step calls its phases through methods of its own, so that a profile tells the steps apart.
-callers = Array.new(100) { |step| phases.map { :"#{_1}_#{step}" } }
+callers = Array.new(Integer(caller_count)) { |step| phases.map { :"#{_1}_#{step}" } }
 callers.flatten.zip(phases.cycle) do |caller, phase|
   workload.class.class_eval(<<~RUBY, __FILE__, __LINE__ + 1)
     def #{caller} = #{phase} # def run_7 = run
   RUBY
 end
+collecting_ns = 0
 step = lambda do |names|
-  # Left alone, two processes of one Ruby can settle into rhythms of GC that differ threefold.
-  GC.start
+  collecting_ns += collect
   names.map { |caller| measure { workload.public_send(caller) } }
 end
 
@@ -84,8 +92,8 @@ end
 stop = Profilers.public_send(profiler, options)
 reply(phases.map { "#{workload.class}##{_1}" })
 gc_start = GC.total_time
-cpu_start = cpu_ns
+cpu_start = cpu_ns - collecting_ns
 callers.cycle { $stdin.gets ? reply(step.call(_1)) : break }
-usage = { cpu_ns: cpu_ns - cpu_start, gc_ns: GC.total_time - gc_start,
+usage = { cpu_ns: cpu_ns - collecting_ns - cpu_start, gc_ns: GC.total_time - gc_start,
           peak_kb: File.read("/proc/self/status")[/VmHWM:\s*(\d+)/, 1].to_i }
 reply(usage.merge(stop.call))

@@ -20,8 +20,8 @@ module Bench
 
     module_function
 
-    def capture(*command)
-      output, errors, status = Open3.capture3(*command)
+    def capture(*command, **options)
+      output, errors, status = Open3.capture3(*command, **options)
       status.success? ? output : abort("bench: #{command.join(' ')} failed\n#{errors}")
     rescue Errno::ENOENT
       abort "bench: #{command.first} is missing; see docs/performance.md"
@@ -46,7 +46,10 @@ module Bench
       end
     end
 
-    def gem_home(workload) = gems(APPLICATIONS.include?(workload) ? :applications : :peers)
+    def gem_environment(workload)
+      { "GEM_HOME" => gems(APPLICATIONS.include?(workload) ? :applications : :peers),
+        "GEM_PATH" => "#{gems(:peers)}:" }
+    end
 
     def rdtsc_ns
       @rdtsc_ns ||= begin

@@ -15,10 +15,10 @@ module Bench
 
     def self.workloads = Dir["#{HOME}/workloads/*.rb"].map { File.basename(_1, ".rb") }
 
-    def initialize(workload, name, dir)
+    def initialize(workload, name, dir, callers: 100)
       @label = "#{workload} under #{name}"
       @steps = []
-      @pipe = launch(workload, CONFIGS.fetch(name), Dir.mktmpdir(name, dir))
+      @pipe = launch(workload, CONFIGS.fetch(name), Dir.mktmpdir(name, dir), callers)
       @phase_names = receive
       Process.kill(:STOP, @pipe.pid)
     end
@@ -50,12 +50,11 @@ module Bench
 
     private
 
-    def launch(workload, config, dir)
+    def launch(workload, config, dir, callers)
       options = config.profiler == :yarv_prof ? config.options.merge(out: dir) : config.options
-      gems = { "GEM_HOME" => Machine.gem_home(workload), "GEM_PATH" => "#{Machine.gems(:peers)}:" }
-      IO.popen(gems.merge(config.env),
+      IO.popen(Machine.gem_environment(workload).merge(config.env),
                [File.expand_path(config.ruby), *config.flags, "#{HOME}/steps.rb", workload,
-                config.profiler.to_s, JSON.generate(options)], "r+", chdir: dir)
+                config.profiler.to_s, JSON.generate(options), callers.to_s], "r+", chdir: dir)
     end
 
     def receive = JSON.parse(@pipe.gets || abort("bench: #{@label} ended early"))

@@ -5,7 +5,7 @@ require_relative "../lib/section"
 module Bench
   # What each mode and each peer adds to a program's steady work.
   class Overhead < Section
-    WORKLOADS = %w[rexml rdoc erb psych optparse racc csv].freeze
+    WORKLOADS = %w[rexml rdoc erb psych optparse racc csv rubocop rails].freeze
     TARGETS = { "noise" => nil, "off" => ..1.01, "off-yjit" => ..1.01, "control" => ..1.01,
                 "trace" => ..2, "calls" => ..1.25, "count" => ..1.15, "gc" => ..1.01,
                 "sample" => ..1.01, "sample-yjit" => ..1.01,
