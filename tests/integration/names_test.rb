@@ -57,6 +57,21 @@ class NamesTest < IntegrationTest
     assert_includes report("alloc").map { _1["class"] }, "Shy"
   end
 
+  test_each_series "a class at a freed class's address has its own name" do
+    record(<<~RUBY, mode: :gc, allocations: 1)
+      Kept = Class.new
+      60.times do |i|
+        name = :"Brief\#{i % 3}"
+        [Kept, Object.const_set(name, Class.new)].each(&:new)
+        Object.send(:remove_const, name)
+        GC.start
+      end
+    RUBY
+    made = report("alloc").to_h { _1.values_at("class", "count") }
+
+    assert_equal [60, 20, 20, 20], made.values_at("Kept", "Brief0", "Brief1", "Brief2")
+  end
+
   HOSTILE = <<~'RUBY'
     NAMES = ["😀", "表示".encode("Shift_JIS"), "\xFF\xFE".b, %(a"b',c;d), "two\nlines",
              "</script>", "`id`", "\e[31mred\e]0;x\a", "\u202Eflip"]
