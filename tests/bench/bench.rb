@@ -23,8 +23,8 @@ module Bench
       o.on("-w", "--workloads A,B", Array, Worker.workloads.join(" "))
       o.on("-c", "--configs A,B", Array, CONFIGS.keys.join(" "))
       o.on("-v", "--views A,B", Array, Reading::VIEWS.keys.join(" "))
-      o.on("-r", "--rounds N", /\A[1-9]\d*\z/, "fresh processes for each figure (3)", &:to_i)
-      o.on("-s", "--steps N", /\A[1-9]\d?\z/, "timed steps in each process, below 100 (10)", &:to_i)
+      o.on("-r", "--rounds N", /\A[1-9]\d*\z/, "fresh processes for each figure (4)", &:to_i)
+      o.on("-s", "--steps N", /\A[1-9]\d?\z/, "timed steps in each process, below 100 (30)", &:to_i)
       o.on("-i", "--instructions N", Float, "size of the larger recording to read (1e9)")
       o.on("-d", "--detail", "show accuracy phase by phase")
     end
@@ -36,7 +36,7 @@ module Bench
   end
 
   def self.parse(argv)
-    options = { rounds: 3, steps: 10, instructions: 1e9 }
+    options = { rounds: 4, steps: 30, instructions: 1e9 }
     sections = parser.parse(argv, into: options)
     check("section", sections, SECTIONS.keys)
     check("workload", options[:workloads], Worker.workloads)

@@ -27,6 +27,7 @@ module Bench
     "alloc" => Config.record(mode: :gc, allocations: true),
     "ruby-prof" => Config.stock(:ruby_prof),
     "stackprof" => Config.stock(:stackprof, interval: 1000),
+    "stackprof-yjit" => Config.stock(:stackprof, interval: 1000).yjit,
     "vernier" => Config.stock(:vernier, interval: 1000),
     "objspace" => Config.stock(:objspace)
   }.freeze

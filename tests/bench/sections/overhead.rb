@@ -9,7 +9,8 @@ module Bench
     TARGETS = { "noise" => nil, "off" => ..1.01, "off-yjit" => ..1.01, "control" => ..1.01,
                 "trace" => ..2, "calls" => ..1.25, "count" => ..1.15, "gc" => ..1.01,
                 "sample" => ..1.01, "sample-yjit" => ..1.01,
-                "stackprof" => nil, "vernier" => nil, "ruby-prof" => nil }.freeze
+                "stackprof" => nil, "stackprof-yjit" => nil,
+                "vernier" => nil, "ruby-prof" => nil }.freeze
     CONFIGURATIONS = TARGETS.keys.freeze
 
     def run

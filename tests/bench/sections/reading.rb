@@ -12,6 +12,7 @@ module Bench
       **%w[callers annotate].to_h { [_1, [_1, "Array#each"]] },
       **FORMATS.to_h { [_1, ["export", "--format", _1]] },
       **%w[plot html].to_h { [_1, [_1, "-o", _1]] } }.freeze
+    TRIES = 2
     Run = Struct.new(:seconds, :mb)
     # `runs` has the small and the large run of each view.
     Trace = Struct.new(:instructions, :bytes, :seconds, :added_mb, :runs)
@@ -68,7 +69,7 @@ module Bench
 
     def read(view, worker)
       command = ["time", "-f", "%M", "-o", "peak", File.expand_path(Machine::TOOL), *VIEWS[view]]
-      seconds = Array.new(@options[:rounds]) do
+      seconds = Array.new(TRIES) do
         Machine.seconds { Machine.capture(*command, worker.recording.path, chdir: @dir) }
       end
       Run.new(seconds.min, File.read("#{@dir}/peak").to_i / 1024.0)

@@ -1,7 +1,8 @@
 # frozen_string_literal: true
 
 ENV["RAILS_ENV"] = "production"
-ENV["DATABASE_URL"] = "sqlite3::memory:"
+# The pool's reaper runs on a timer, so it would make counts differ between processes.
+ENV["DATABASE_URL"] = "sqlite3::memory:?reaping_frequency=0"
 require "rails"
 require "active_record/railtie"
 require "action_controller/railtie"
