@@ -61,8 +61,10 @@ module Bench
       end
       return unless ran?("count", "trace")
 
+      # The nearest two processes, since a hash seed can change what a program runs.
       row("count: instructions unlike trace's", ..0, summary: :worst) do |race|
-        %w[count trace].map { race.workers(_1).first.recording.instructions }.reduce(:-).abs
+        counts = %w[count trace].map { |name| race.workers(name).map { _1.recording.instructions } }
+        counts.reduce(:product).map { |counted, traced| (counted - traced).abs }.min
       end
     end
   end
