@@ -9,7 +9,7 @@ module Bench
     FORMATS = %w[folded speedscope callgrind pprof chrome].freeze
     VIEWS = { **%w[insn pair method line].to_h { [_1, ["report", "--by", _1]] },
       **%w[tree gc verify].to_h { [_1, [_1]] },
-      **%w[callers annotate].to_h { [_1, [_1, "Array#each"]] },
+      "callers" => %w[callers Array#each], "annotate" => %w[annotate Object#measure],
       **FORMATS.to_h { [_1, ["export", "--format", _1]] },
       **%w[plot html].to_h { [_1, [_1, "-o", _1]] } }.freeze
     TRIES = 2
