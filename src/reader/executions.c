@@ -48,7 +48,9 @@ yp_execution_end_part(struct yp_worker *worker, const struct yp_slot *slot)
         .previous = slot->begun ? slot->previous : YP_NO_OPCODE,
         .count = slot->begun,
     };
-    if (!instruction || (worker->index == 0 && !worker->cutting)) {
+    /* Time before a frame's first instruction is common, and is part of no execution. */
+    bool alone = !instruction || (!slot->begun && slot->next == 0);
+    if (alone || (worker->index == 0 && !worker->cutting)) {
         yp_add_execution(worker, execution);
     } else if (reserve_pieces(worker, 1)) {
         worker->pieces[worker->piece_count++] = (struct yp_piece){
