@@ -2,12 +2,12 @@
 
 #include "recorder/clock.h"
 
-enum { STEPS = 128, ROUNDS = 3 };
+enum { STEPS = 128, ROUNDS = 3, CHORES = 22 };
 
 /* In memory, as the VM's registers are. */
 struct machine {
     volatile uint64_t *volatile sp;
-    volatile uint64_t stack[2], executed, last;
+    volatile uint64_t stack[2], executed, last, state;
     volatile uint8_t ticks;
     bool counter;
 };
@@ -19,12 +19,16 @@ step(struct machine *machine)
     machine->sp[1] = machine->sp[0] + 1;
 }
 
+/* The chores stand for a real probe's other work. They hide behind the clock on a core of one's
+ * own, and show on one that another thread shares. */
 static __attribute__((noinline)) void
 probe(struct machine *machine)
 {
     uint64_t now = yp_clock_ticks(machine->counter);
     machine->ticks = (uint8_t)(now - machine->last);
     machine->last = now;
+#pragma GCC unroll 64
+    for (int i = 0; i < CHORES; i++) (void)machine->state;
 }
 
 /* The least of a few, since an interrupt only ever adds. */
