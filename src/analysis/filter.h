@@ -16,6 +16,12 @@ struct yp_filter {
     const bool *kept; /* by method: those that no pattern hides; or NULL */
 };
 
+static inline bool
+yp_filter_has_patterns(const struct yp_filter *filter)
+{
+    return filter->include.count || filter->exclude.count;
+}
+
 enum yp_visibility {
     YP_HIDDEN,
     YP_SHOWN,

@@ -68,7 +68,7 @@ yp_opcode_table(struct yp_run *run, const struct yp_profile_query *query, bool p
     struct reading reading = {&query->filter, times};
     const struct yp_instruction_query instructions = {
         .selection = &query->selection,
-        .take = query->filter.include.count || query->filter.exclude.count ? is_shown : NULL,
+        .take = yp_filter_has_patterns(&query->filter) ? is_shown : NULL,
         .bucket = times ? add_bucket : NULL,
         .user = &reading,
         .pairs = pairs,

@@ -257,7 +257,7 @@ yp_timeline_replay(struct yp_timeline *timeline, yp_edge_callback *edge, void *u
     bool exact = info->overall.mode == YP_MODE_TRACE || info->overall.mode == YP_MODE_CALLS;
     bool corrected = exact && !timeline->query->selection.uncorrected;
     const struct yp_filter *filter = &timeline->query->filter;
-    bool filtered = filter->include.count || filter->exclude.count;
+    bool filtered = yp_filter_has_patterns(filter);
     struct replay replay = {
         .timeline = timeline,
         .edges = {.timeline = timeline, .callback = edge, .user = user},

@@ -46,9 +46,7 @@ write_report(struct yp_run *run, const struct yp_gc_log *log)
     bool text = yp_view.format == YP_TABLE_TEXT;
     struct yp_table table = pauses ? yp_pause_table(log) : yp_collection_table(log);
 
-    /* First, so that a bad --sort is refused before anything is written. */
-    if (yp_view.sort) yp_view_sort(&table);
-    yp_view.sort = NULL;
+    yp_view_sort_early(&table);
     if (text) write_summary(run, log);
     if (text && log->collection_count > 0) fputc('\n', yp_view_out());
     if (!text || log->collection_count > 0) yp_view_table(&table);

@@ -7,7 +7,7 @@ yp_view_suggest_filters(const struct yp_entry *entries, size_t count)
     const struct yp_filter *filter = &yp_view.query.filter;
     size_t placed = 0, in_gems = 0;
 
-    if (yp_view.format != YP_TABLE_TEXT || filter->include.count || filter->exclude.count) return;
+    if (yp_view.format != YP_TABLE_TEXT || yp_filter_has_patterns(filter)) return;
     for (size_t i = 0; i < count; i++) {
         placed += *entries[i].path != '\0';
         in_gems += yp_path_in_gem(entries[i].path) != NULL;

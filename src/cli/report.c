@@ -12,12 +12,10 @@ enum { BY_DEFAULT = -1, BY_INSTRUCTION, BY_PAIR, BY_GROUPING };
 static int view = BY_DEFAULT;
 static const char *service;
 
-/* Sorts first, so that a bad --sort is refused before anything is written. */
 static void
 write_report(const struct yp_info *info, const struct yp_figures *totals, struct yp_table table)
 {
-    if (yp_view.sort) yp_view_sort(&table);
-    yp_view.sort = NULL;
+    yp_view_sort_early(&table);
     yp_view_totals(info, totals);
     yp_view_table(&table);
 }
@@ -73,8 +71,8 @@ check_service_options(void)
 
     if (view != BY_DEFAULT) yp_fail_usage("choose one of --by and --service");
     if (yp_view.output || yp_view.format != YP_TABLE_TEXT || yp_view.sort || yp_view.limit_given ||
-        filter->include.count || filter->exclude.count || filter->depth ||
-        yp_view.min_percent > 0 || yp_view.max_paths_given)
+        yp_filter_has_patterns(filter) || filter->depth || yp_view.min_percent > 0 ||
+        yp_view.max_paths_given)
         yp_fail_usage("a reporter writes its own output, so --service takes only --pid, --thread, "
                       "--from, --to, --mark, --clock and --uncorrected");
 }

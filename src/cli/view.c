@@ -155,6 +155,13 @@ yp_view_sort(struct yp_table *table)
 }
 
 void
+yp_view_sort_early(struct yp_table *table)
+{
+    if (yp_view.sort) yp_view_sort(table);
+    yp_view.sort = NULL;
+}
+
+void
 yp_view_table(struct yp_table *table)
 {
     bool text = yp_view.format == YP_TABLE_TEXT;

@@ -60,6 +60,8 @@ void yp_view_header(const struct yp_run *run);
 
 /* Applies --sort, which must have been given. */
 void yp_view_sort(struct yp_table *table);
+/* Applies any --sort ahead of yp_view_table, so that a bad one is refused before any output. */
+void yp_view_sort_early(struct yp_table *table);
 
 /* Applies --sort and --limit, and writes the table. Without --limit, text stops at 40 rows and says
  * how many more there are; set limit_given to have them all. */

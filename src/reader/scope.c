@@ -60,7 +60,6 @@ select_times(struct yp_scope *scope, const struct yp_info *info,
                              selection->mark);
     }
     tidy_spans(scope, count, window);
-    scope->windowed = selection->mark || isfinite(window.from_ns) || isfinite(window.to_ns);
     return true;
 }
 

@@ -11,7 +11,6 @@ struct yp_stretch {
 
 struct yp_scope {
     bool cpu, uncorrected;
-    bool windowed;            /* some times are left out */
     struct yp_stretch *spans; /* in order and apart, and then one that begins at infinity */
     size_t span_count;
     bool *methods_hidden, *threads_hidden; /* by index */
