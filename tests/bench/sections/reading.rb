@@ -35,6 +35,9 @@ module Bench
       table("Reading: million instructions a second", 100.., "insn" => 300..) do |_, large, trace|
         trace.instructions / large.seconds / 1e6
       end
+      table("Reading: time over the recording's", ..1) do |_, large, trace|
+        large.seconds / trace.seconds
+      end
       table("Reading: MB of memory", ..200) { |_, large| large.mb }
       { seconds: ..11, mb: ..1.1 }.each do |unit, target|
         table("Ten times the recording: #{unit}, as a multiple", target) do |small, large|
