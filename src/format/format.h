@@ -51,6 +51,8 @@ enum yp_record_type {
     YP_RECORD_FIBER = 21,
     YP_RECORD_ROOT = 22,
     YP_RECORD_QUERY = 23,
+    YP_RECORD_DETAIL = 36,
+    YP_RECORD_TALLIES = 37,
 };
 
 enum yp_mode {
@@ -67,7 +69,22 @@ enum yp_process_flag {
     YP_PROCESS_ALLOCATIONS = 2,
     YP_PROCESS_FLIGHT = 4,
     YP_PROCESS_NO_TICKS = 8, /* a trace that only counts: `count` mode with stacks */
+    YP_PROCESS_TALLIES = 256,
 };
+
+/* What a tally counts at an instruction, and what its detail is. */
+enum yp_tally_kind {
+    YP_TALLY_CALL_MISS,     /* the receiver's class */
+    YP_TALLY_VARIABLE_MISS, /* the object's class and shape */
+    YP_TALLY_CONSTANT_MISS, /* why the cache did not serve */
+    YP_TALLY_DYNAMIC_SEND,  /* a call that compiled code leaves to the VM; the receiver's class */
+    YP_TALLY_EXIT,          /* from compiled code to the interpreter */
+    YP_TALLY_KINDS,         /* a later kind is skipped */
+};
+
+/* How the detail of a constant's miss can begin, and that of a variable's can end. */
+#define YP_CLEARED_BY "cleared by "
+#define YP_TOO_COMPLEX " (too complex)"
 
 enum yp_frame_kind {
     YP_FRAME_METHOD,

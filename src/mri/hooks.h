@@ -5,6 +5,7 @@
 
 #if OPT_YARV_PROF
 
+struct iseq_inline_constant_cache;
 struct rb_execution_context_struct;
 struct rb_control_frame_struct;
 struct rb_thread_struct;
@@ -73,6 +74,11 @@ extern const void *const *yp_twins[YP_TWINS];
 
 extern bool yp_recording, yp_jit_held, yp_jit_padded, yp_gc_watched, yp_allocations_watched;
 
+extern bool yp_misses_watched;
+
+/* Goes up as each GC ends its marking. An object in use keeps its address until the next time. */
+extern uint32_t yp_markings;
+
 /* For each type of object, how many more to sweep before one is timed. */
 extern uint32_t yp_sweep_countdown[RUBY_T_MASK + 1];
 extern uint64_t yp_sweep_timed_since;
@@ -95,6 +101,11 @@ void yp_on_thread_end(struct rb_thread_struct *th);
 void yp_on_new_stack(struct rb_execution_context_struct *ec);
 void yp_on_marked_fiber_end(struct rb_execution_context_struct *ec);
 void yp_on_code_free(struct yp_adopted_code *code);
+
+void yp_on_call_miss(VALUE owner, VALUE klass);
+void yp_on_variable_miss(VALUE object);
+void yp_on_constant_miss(struct iseq_inline_constant_cache *cache);
+void yp_on_constant_cleared(struct iseq_inline_constant_cache *cache);
 
 void yp_on_jit_position(const uint8_t *code, const VALUE *pc);
 void yp_on_jit_compiling(bool begins);
@@ -144,6 +155,11 @@ void yp_on_free_end(void);
 #define YARV_PROF_ISEQ_FREE(body)                                                                  \
     YP_WHEN((body)->yarv_prof.code, yp_on_code_free((body)->yarv_prof.code))
 
+#define YARV_PROF_CALL_MISS(owner, klass) YP_WHEN(yp_misses_watched, yp_on_call_miss(owner, klass))
+#define YARV_PROF_VARIABLE_MISS(object) YP_WHEN(yp_misses_watched, yp_on_variable_miss(object))
+#define YARV_PROF_CONSTANT_MISS(cache) YP_WHEN(yp_misses_watched, yp_on_constant_miss(cache))
+#define YARV_PROF_CONSTANT_CLEARED(cache) YP_WHEN(yp_misses_watched, yp_on_constant_cleared(cache))
+
 #define YARV_PROF_GVL(event, th) YP_WHEN(yp_recording, yp_on_gvl(event, th))
 #define YARV_PROF_INTERRUPT(th, postponed_job)                                                     \
     YP_WHEN(yp_recording || (postponed_job), yp_on_interrupt(th, postponed_job))
@@ -168,7 +184,9 @@ void yp_on_free_end(void);
     YP_WHEN(yp_gc_watched, yp_on_gc_enter(collects, begins))
 #define YARV_PROF_GC_START(reason, major, malloc_bytes)                                            \
     YP_WHEN(yp_gc_watched, yp_on_gc_start(reason, major, malloc_bytes))
-#define YARV_PROF_GC_PHASE(phase) YP_WHEN(yp_gc_watched, yp_on_gc_phase(phase))
+#define YARV_PROF_GC_PHASE(phase)                                                                  \
+    YP_IF_ENABLED(yp_markings += (phase) == YP_PHASE_WEAK);                                        \
+    YP_WHEN(yp_gc_watched, yp_on_gc_phase(phase))
 #define YARV_PROF_GC_ROOTS(kind) YP_WHEN(yp_gc_watched, yp_on_gc_roots(kind))
 #define YARV_PROF_GC_SWEPT() YP_WHEN(yp_gc_watched, yp_on_gc_swept())
 #define YARV_PROF_GC_EXIT(live_slots, pages, pages_freed)                                          \

@@ -65,6 +65,19 @@ yp_frame_iseq(const rb_control_frame_t *cfp)
     return c || VM_FRAME_TYPE(cfp) == VM_FRAME_MAGIC_DUMMY ? NULL : cfp->iseq;
 }
 
+static inline const rb_shape_t *
+yp_shape(shape_id_t id)
+{
+    return rb_shape_get_shape_by_id(id);
+}
+
+/* Whether its class has had so many shapes that it keeps its instance variables in a hash table. */
+static inline bool
+yp_is_too_complex(VALUE object)
+{
+    return RBASIC_SHAPE_ID(object) == OBJ_TOO_COMPLEX_SHAPE_ID;
+}
+
 /* A number below 32 for the size of slot that an object of `size` bytes gets. Slots are five words,
  * doubled until that fits: working this out is quicker than asking the object's page. */
 YP_INLINE uint32_t

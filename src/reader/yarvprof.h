@@ -143,6 +143,16 @@ struct yp_pause {
     uint64_t fiber; /* 0 in a recording that has only the thread */
 };
 
+/* How often something happened at an instruction, in the whole recording of one process. */
+struct yp_tally {
+    const struct yp_process *process;
+    const struct yp_method *method; /* the first, if several share the code */
+    const struct yp_instruction *instruction;
+    const char *detail; /* or empty. Two can read the same, as anonymous classes do. */
+    uint64_t count;
+    enum yp_tally_kind kind;
+};
+
 struct yp_warning {
     bool damage; /* the recording is not whole */
     const char *message;
@@ -174,6 +184,9 @@ struct yp_info {
     uint64_t cpu_samples;
     double cpu_sample_ns;
     bool perf_refused; /* so that samples came no faster than the kernel's tick */
+
+    const struct yp_tally *const *tallies; /* in no order */
+    size_t tally_count;
 };
 
 struct yp_run;

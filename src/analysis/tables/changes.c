@@ -107,6 +107,23 @@ yp_changes_add_rows(struct yp_changes *changes, enum yp_side side, const struct 
     free(files.slots);
 }
 
+void
+yp_changes_add_tallies(struct yp_changes *changes, enum yp_side side, const struct yp_info *info,
+                       const struct yp_tally_table *table)
+{
+    struct yp_index files = add_files(changes, side, info);
+
+    for (size_t i = 0; i < table->count; i++) {
+        const struct yp_instruction *at = table->rows[i].instruction;
+        const struct file_entry *entry =
+            (const void *)*yp_index_slot(&files, (struct yp_key){.first = at->code->path});
+
+        add_amount(changes, (struct yp_amount){"", &entry->file, table->rows[i].count,
+                                               .line = at->line, .side = side, .by = YP_BY_LINE});
+    }
+    free(files.slots);
+}
+
 static int
 by_identity(const void *left, const void *right)
 {

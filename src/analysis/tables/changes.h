@@ -6,6 +6,7 @@
 #include "analysis/measure.h"
 #include "analysis/tables/file_pairs.h"
 #include "analysis/tables/flat.h"
+#include "analysis/tables/tally_table.h"
 
 enum yp_side { YP_BEFORE, YP_AFTER, YP_SIDES };
 
@@ -35,6 +36,9 @@ void yp_changes_add(struct yp_changes *changes, enum yp_side side, const char *n
 void yp_changes_add_rows(struct yp_changes *changes, enum yp_side side, const struct yp_info *info,
                          const struct yp_flat *flat, enum yp_grouping by,
                          const struct yp_measure *measure);
+/* Adds a run's tallies, by line. */
+void yp_changes_add_tallies(struct yp_changes *changes, enum yp_side side,
+                            const struct yp_info *info, const struct yp_tally_table *table);
 
 /* Sums the rows of each name, and puts the largest changes first. Drops those that are the same on
  * both sides, or that changed by under `min_percent` of the larger total. */

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *by = "method", *given_measure;
+static const char *by, *given_measure;
 static double fail_over = -1;
 
 /* What is kept of a run once its rows are read. */
@@ -28,10 +28,38 @@ make_options(void)
         {0},
     };
 
-    for (size_t i = 0; yp_views[i]; i++)
-        if (yp_views[i]->compare) yp_add_choice(&views, yp_views[i]->name);
     measures = yp_measure_choices();
+    for (size_t i = 0; yp_views[i]; i++) {
+        if (yp_views[i]->compare) yp_add_choice(&views, yp_views[i]->name);
+        if (yp_views[i]->measure) yp_add_choice(&measures, yp_views[i]->measure->name);
+    }
     return options;
+}
+
+/* A view of tallies has a measure of its own, so either one implies the other. */
+static const struct yp_view *
+choose_view(void)
+{
+    const struct yp_view *implied = NULL;
+
+    for (size_t i = 0; given_measure && yp_views[i]; i++)
+        if (yp_views[i]->measure && strcmp(yp_views[i]->measure->name, given_measure) == 0)
+            implied = yp_views[i];
+    if (!by) return implied ? implied : yp_view_named("method");
+
+    const struct yp_view *view = yp_view_named(by);
+    if (implied && (view == implied || view == yp_view_named("line"))) return implied;
+    if (implied || (view->measure && given_measure))
+        yp_fail_usage("--by %s cannot compare %s", by, given_measure);
+    return view;
+}
+
+static const struct yp_measure *
+choose_measure(const struct yp_run *run)
+{
+    const struct yp_measure *own = choose_view()->measure;
+
+    return own ? own : yp_choose_measure(run, given_measure, "running");
 }
 
 static char *
@@ -117,9 +145,9 @@ read_side(struct yp_request *request, struct yp_changes *changes, enum yp_side s
           struct yp_run *run, const struct yp_measure *measure)
 {
     const struct yp_info *info = yp_run_info(run);
-    const struct yp_view *view = yp_view_named(by);
+    const struct yp_view *view = choose_view();
 
-    check_callers(request, &yp_run_info(run)->overall);
+    if (!view->tallies) check_callers(request, &info->overall);
     yp_require_measure(run, measure);
     request->query.no_instructions = measure != yp_measure_named("instructions");
 
@@ -141,11 +169,11 @@ static const struct yp_measure *
 read_sides(struct yp_request *request, struct yp_changes *changes, struct side *sides, char **paths)
 {
     struct yp_run *before = yp_open_run(request, 1, &paths[YP_BEFORE]);
-    const struct yp_measure *first = yp_choose_measure(before, given_measure, "running");
+    const struct yp_measure *first = choose_measure(before);
     sides[YP_BEFORE] = read_side(request, changes, YP_BEFORE, before, first);
 
     struct yp_run *after = yp_open_run(request, 1, &paths[YP_AFTER]);
-    const struct yp_measure *measure = yp_choose_measure(after, given_measure, "running");
+    const struct yp_measure *measure = choose_measure(after);
     if (first != yp_measure_named("running")) measure = first;
     if (measure != first) {
         free(sides[YP_BEFORE].summary);
@@ -178,6 +206,9 @@ diff(struct yp_request *request, int count, char **operands)
     const struct yp_measure *measure = read_sides(request, &changes, sides, operands);
 
     if (measure->unit == YP_UNIT_NANOSECONDS) check_times(&sides[YP_BEFORE], &sides[YP_AFTER]);
+    if (choose_view()->tallies && sides[YP_BEFORE].mode != sides[YP_AFTER].mode)
+        yp_fail("%s and %s mode count different things; record both in one mode",
+                yp_mode_name(sides[YP_BEFORE].mode), yp_mode_name(sides[YP_AFTER].mode));
     yp_changes_match(&changes, request->min_percent);
     if (request->format == YP_TABLE_TEXT) write_header(request, sides, &changes.total, measure);
 
@@ -200,7 +231,8 @@ const struct yp_command yp_diff_command = {
     .description = "Compares self time, or instructions if either recording is in count mode.\n",
     .examples = "yarv-prof diff yarv-prof.dat.old yarv-prof.dat\n"
                 "yarv-prof diff --by line --measure allocations before.dat after.dat\n"
-                "yarv-prof diff --fail-over 2 main.dat branch.dat\n",
+                "yarv-prof diff --fail-over 2 main.dat branch.dat\n"
+                "yarv-prof diff --by miss --fail-over 5 main.dat branch.dat\n",
     .make_options = make_options,
     .groups = YP_OPTIONS_TABLE | YP_OPTIONS_SPAN | YP_OPTIONS_FRAMES | YP_OPTIONS_OUTPUT,
     .run = diff,

@@ -20,10 +20,12 @@ write_process(const struct yp_session *session)
     yp_record_uint(record, channel->origin_ns);
     yp_record_uint(record, yp_clock_read(CLOCK_REALTIME) - (yp_clock_ns() - channel->origin_ns));
     yp_record_uint(record, settings->mode);
-    yp_record_uint(record, (settings->cpu_clock ? YP_PROCESS_CPU_CLOCK : 0) |
-                               (settings->allocations ? YP_PROCESS_ALLOCATIONS : 0) |
-                               (settings->keep_bytes ? YP_PROCESS_FLIGHT : 0) |
-                               (settings->no_ticks ? YP_PROCESS_NO_TICKS : 0));
+    yp_record_uint(record,
+                   (settings->cpu_clock ? YP_PROCESS_CPU_CLOCK : 0) |
+                       (settings->allocations ? YP_PROCESS_ALLOCATIONS : 0) |
+                       (settings->keep_bytes ? YP_PROCESS_FLIGHT : 0) |
+                       (settings->no_ticks ? YP_PROCESS_NO_TICKS : 0) |
+                       (session->counts_misses || session->sampler ? YP_PROCESS_TALLIES : 0));
     yp_record_uint(record, channel->tick_femtoseconds);
     yp_record_uint(record, session->sampler ? YP_SECOND / settings->rate : 0);
     yp_record_cstr(record, yp_clock_name(channel->counter));

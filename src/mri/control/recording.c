@@ -14,7 +14,7 @@
 #include "recorder/os/clock.h"
 #include "recorder/ring/records.h"
 
-bool yp_recording, yp_allocations_watched;
+bool yp_recording, yp_allocations_watched, yp_misses_watched;
 
 /* Keeps yp_session alive for threads that a barrier doesn't stop. */
 static pthread_mutex_t lifetime_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -40,6 +40,7 @@ publish(struct yp_session *session)
     yp_session = session;
     pthread_mutex_unlock(&lifetime_lock);
     yp_recording = session != NULL;
+    yp_misses_watched = session && session->counts_misses;
     yp_allocations_watched = session && session->settings.allocations;
 }
 

@@ -1,6 +1,7 @@
 #include "mri/sampling/sampler.h"
 
 #include "mri/sampling/off_cpu.h"
+#include "mri/session/counts.h"
 #include "mri/session/waits.h"
 #include "mri/vm/jit_map.h"
 #include "mri/vm/machine_pc.h"
@@ -227,6 +228,7 @@ look_around(void *argument, uint64_t due_ns)
         struct yp_cpu_source *source = look_at(stream);
         if (source) busy = source;
     }
+    yp_counts_save_if_due(session);
     pthread_mutex_unlock(&session->streams_lock);
     if (busy && !yp_cpu_source_speed_up(busy)) session->perf_refused = true;
     yp_cpu_signals_tidy();

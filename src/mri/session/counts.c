@@ -131,8 +131,10 @@ write_all(const struct yp_session *session)
 {
     struct yp_counts *counts = NULL;
     ccan_list_for_each (&session->counts, counts, node) write_executions(session->channel, counts);
-    for (struct yp_stream *stream = session->streams; stream; stream = stream->next)
+    for (struct yp_stream *stream = session->streams; stream; stream = stream->next) {
         yp_ids_write_calls(&stream->ids);
+        yp_tallies_write(&stream->tallies);
+    }
 }
 
 void
@@ -155,22 +157,31 @@ yp_counts_free(struct yp_session *session, struct yp_counts *counts)
     free(counts);
 }
 
-static uint64_t
-save(void *argument, uint64_t due_ns)
+void
+yp_counts_save_if_due(struct yp_session *session)
 {
-    const struct yp_session *session = argument;
-    (void)due_ns;
-    write_all(session);
+    if (yp_clock_ns() < session->save_due_ns) return;
+    /* A flight recorder keeps these records for good, so it writes tallies only when asked to. */
+    if (session->counting || !session->settings.keep_bytes) write_all(session);
     uint64_t now_ns = yp_clock_ns();
     uint64_t wait_ns = (now_ns - session->channel->origin_ns) / WAITS_IN_RUN;
     if (wait_ns > LONGEST_WAIT_NS) wait_ns = LONGEST_WAIT_NS;
-    return now_ns + (wait_ns > LEAST_WAIT_NS ? wait_ns : LEAST_WAIT_NS);
+    session->save_due_ns = now_ns + (wait_ns > LEAST_WAIT_NS ? wait_ns : LEAST_WAIT_NS);
+}
+
+static uint64_t
+save(void *argument, uint64_t due_ns)
+{
+    struct yp_session *session = argument;
+    (void)due_ns;
+    yp_counts_save_if_due(session);
+    return session->save_due_ns;
 }
 
 bool
 yp_counts_start(struct yp_session *session, struct yp_error *error)
 {
-    if (!session->counting) return true;
+    if (!session->counts_misses) return true;
     session->timer = (struct yp_timer){save, session, &session->streams_lock,
                                        .due_ns = yp_clock_ns() + LEAST_WAIT_NS};
     return yp_timer_start(&session->timer, error);

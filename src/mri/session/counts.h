@@ -32,7 +32,9 @@ struct yp_counts *yp_counts_new(struct yp_session *session, const rb_iseq_t *ise
 /* Writes what is left of them, unless that is a parent process's to do. */
 void yp_counts_free(struct yp_session *session, struct yp_counts *counts);
 
-/* Writes the executions and calls counted since the last time. */
+/* Writes the executions, calls and tallies counted since the last time. */
 void yp_counts_write(struct yp_session *session);
+/* The same now and then, for the session's timer, which holds the streams_lock. */
+void yp_counts_save_if_due(struct yp_session *session);
 
 #endif

@@ -22,6 +22,7 @@ yp_session_new(const struct yp_settings *settings, struct yp_target *target, enu
         .streams_lock = PTHREAD_MUTEX_INITIALIZER,
         .sampler = yp_mode_has(settings->mode, YP_TAKES_SAMPLES),
         .counting = !yp_mode_has(settings->mode, YP_HAS_CLOCK),
+        .counts_misses = !yp_mode_has(settings->mode, YP_HAS_CLOCK) || settings->no_ticks,
     };
     if (!session->writer) {
         free(session);
@@ -30,6 +31,12 @@ yp_session_new(const struct yp_settings *settings, struct yp_target *target, enu
     session->channel = yp_writer_channel(session->writer);
     ccan_list_head_init(&session->adopted);
     ccan_list_head_init(&session->counts);
+    if (!yp_ids_init(&session->detail_ids, session->channel, false) ||
+        !yp_ids_init(&session->cleared_caches, session->channel, false)) {
+        yp_session_free(session, NULL);
+        yp_error_set(error, "out of memory");
+        return NULL;
+    }
     return session;
 }
 
@@ -43,5 +50,7 @@ yp_session_free(struct yp_session *session, char path[PATH_MAX])
     RB_VM_LOCK_LEAVE_LEV(&level);
     while (session->streams) yp_stream_close(session->streams);
     yp_writer_finish(session->writer, path);
+    yp_ids_free(&session->detail_ids);
+    yp_ids_free(&session->cleared_caches);
     free(session);
 }

@@ -6,6 +6,7 @@
 #include "recorder/file/slow_saver.h"
 #include "recorder/file/writer.h"
 #include "recorder/os/thread.h"
+#include "recorder/ring/ids.h"
 
 /* The blocks of YarvProf.profile that share a recording. */
 struct yp_profile_blocks {
@@ -21,6 +22,7 @@ struct yp_session {
     struct yp_channel *channel;
     yp_frame_probe *enter, *leave;
     bool sampler, counting; /* the mode takes samples; it has only counters */
+    bool counts_misses;     /* which would add to the times of a mode that has any */
     bool inherited;         /* by a forked child, which must write nothing of it */
 
     /* Guards the lists, and what the timer reads through them. */
@@ -28,6 +30,7 @@ struct yp_session {
     struct yp_stream *streams;
     struct ccan_list_head counts;
     struct yp_timer timer; /* looks after the sampled threads, or saves counts */
+    uint64_t save_due_ns;
     _Atomic bool perf_refused, objects_may_move;
     struct yp_slow_saver slow_saver;
     struct yp_profile_blocks blocks;
@@ -36,8 +39,10 @@ struct yp_session {
     uint64_t clock_cost_ns;
     /* The rest is under the VM lock. */
     struct ccan_list_head adopted;
-    const void *const *twins;        /* what adopted code points at, if not its instructions */
-    uint32_t codes, frames, classes; /* the last ids given out */
+    const void *const *twins; /* what adopted code points at, if not its instructions */
+    uint32_t codes, frames, classes, details; /* the last ids given out */
+    struct yp_ids detail_ids;
+    struct yp_ids cleared_caches; /* of constants, each with the detail of what cleared it */
     uint32_t compiler_frame;
     bool jit_named, jit_suspension_written;
 };

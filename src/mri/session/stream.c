@@ -19,8 +19,10 @@ yp_stream_open(struct yp_session *session, rb_ractor_t *ractor, struct yp_sample
     struct yp_stream *stream = calloc(1, sizeof *stream + sites * sizeof *stream->sites);
     if (!stream || (session->sampler && !samples) ||
         !yp_ids_init(&stream->ids, session->channel, session->counting) ||
+        !yp_tallies_init(&stream->tallies, session->channel) ||
         !(stream->ring = yp_ring_open(session->channel, size))) {
         if (stream) yp_ids_free(&stream->ids);
+        if (stream) yp_tallies_free(&stream->tallies);
         free(samples);
         free(stream);
         yp_channel_fail(session->channel, YP_END_EXHAUSTED);
@@ -50,6 +52,8 @@ yp_stream_close(struct yp_stream *stream)
     stream->ractor->yarv_prof = NULL;
     yp_ids_write_calls(&stream->ids);
     yp_ids_free(&stream->ids);
+    yp_tallies_write(&stream->tallies);
+    yp_tallies_free(&stream->tallies);
     yp_ring_close(stream->ring);
     free(stream->samples);
     free(stream);

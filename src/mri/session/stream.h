@@ -5,6 +5,7 @@
 #include "mri/session/session.h"
 #include "recorder/ring/ids.h"
 #include "recorder/ring/ring.h"
+#include "recorder/ring/tallies.h"
 
 /* In gc mode, the stack event that was last written for an allocation at this pc. */
 struct yp_site {
@@ -14,7 +15,13 @@ struct yp_site {
     uint8_t size, event[11];
 };
 
-enum { YP_SITES = 2048 };
+/* The id that was last looked up for a class or a shape: see details.h. */
+struct yp_known_detail {
+    uint64_t key;
+    uint32_t id, markings;
+};
+
+enum { YP_SITES = 2048, YP_KNOWN_DETAIL_BITS = 11 };
 
 struct yp_stream {
     struct yp_ids ids;
@@ -28,6 +35,10 @@ struct yp_stream {
     rb_ractor_t *ractor;
 
     struct yp_samples *samples; /* in sample mode */
+
+    struct yp_tallies tallies;
+    struct yp_known_detail known_classes[1 << YP_KNOWN_DETAIL_BITS];
+    struct yp_known_detail known_shapes[1 << YP_KNOWN_DETAIL_BITS];
 
     struct yp_site sites[]; /* YP_SITES of them, if they are needed */
 };

@@ -199,3 +199,46 @@ yp_name_class_of(struct yp_text *out, VALUE object)
     yp_text_cstr(out, type ? type : "object");
     yp_text_cstr(out, ")");
 }
+
+bool
+yp_name_class(struct yp_text *out, VALUE klass)
+{
+    /* `super` can look from a module. */
+    if (RB_TYPE_P(klass, T_ICLASS)) klass = RBASIC_CLASS(klass);
+    if (!is_singleton(klass)) {
+        add_plain_module(out, klass, NULL);
+        return is_module(klass) && !NIL_P(rb_mod_name(klass));
+    }
+    yp_text_cstr(out, "#<Class:");
+    add_owner(out, klass, NULL);
+    yp_text_cstr(out, ">");
+    return true;
+}
+
+void
+yp_name_shape(struct yp_text *out, VALUE object)
+{
+    yp_name_class(out, RBASIC_CLASS(object));
+    if (yp_is_too_complex(object)) {
+        yp_text_cstr(out, YP_TOO_COMPLEX);
+        return;
+    }
+    /* Shapes of one class differ at their ends. */
+    enum { MOST_NAMES = 32 };
+    ID names[MOST_NAMES];
+    size_t count = 0;
+    const rb_shape_t *shape = yp_shape(RBASIC_SHAPE_ID(object));
+    for (; shape->parent_id != INVALID_SHAPE_ID && count < MOST_NAMES;
+         shape = yp_shape(shape->parent_id)) {
+        if (shape->type == SHAPE_IVAR) names[count++] = shape->edge_name;
+    }
+    if (shape->type == SHAPE_IVAR) yp_text_cstr(out, " ...");
+    while (count > 0) {
+        VALUE name = rb_id2str(names[--count]);
+        if (RTEST(name)) yp_text_cstr(out, " ");
+        yp_text_string(out, name);
+    }
+    yp_text_cstr(out, RB_OBJ_FROZEN_RAW(object) ? " (frozen, " : " (");
+    yp_text_number(out, (long)rb_gc_obj_slot_size(object));
+    yp_text_cstr(out, " B)");
+}

@@ -25,4 +25,9 @@ yp_visible_class(VALUE object)
 
 void yp_name_class_of(struct yp_text *out, VALUE object);
 
+/* These two add to `out`. The first takes a singleton class as it is, and returns false for an
+ * ordinary class with no name. The second gives "Foo @a @b (40 B)", with the size of the slot. */
+bool yp_name_class(struct yp_text *out, VALUE klass);
+void yp_name_shape(struct yp_text *out, VALUE object);
+
 #endif

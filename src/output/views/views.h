@@ -56,6 +56,10 @@ struct yp_view {
     /* Adds one run's rows to a diff. NULL keeps it out of diff. */
     bool (*compare)(const struct yp_view_input *input, const struct yp_comparison *to);
 
+    /* For a view of tallies: their kinds, as bits, and what diff calls their sum. */
+    unsigned tallies;
+    const struct yp_measure *measure;
+
     /* The rest is only for the functions of flat.c. */
     enum yp_grouping grouping;
     const char *count_title;         /* NULL for a view without the usual figures */
@@ -74,6 +78,11 @@ void yp_view_table_free(struct yp_view_table *table);
 /* `accepts` for a view whose rows are not frames. */
 bool yp_accepts_no_frames(const struct yp_profile_query *query, const struct yp_measure *measure,
                           struct yp_error *error);
+
+/* tallies.c: `accepts` and `compare` for a view of tallies. */
+bool yp_accepts_tallies(const struct yp_profile_query *query, const struct yp_measure *measure,
+                        struct yp_error *error);
+bool yp_compare_tallies(const struct yp_view_input *input, const struct yp_comparison *to);
 
 /* flat.c: `build` and `compare` for a view whose rows are a grouping of the call tree. */
 bool yp_build_flat(const struct yp_view_input *input, struct yp_view_table *out);

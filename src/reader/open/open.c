@@ -68,6 +68,7 @@ finish_file(struct yp_run *run, struct yp_file *file)
         file->opcodes = yp_opcodes_read(run, &(struct yp_fields){none, none + 1, false});
     }
     summarise_costs(file);
+    yp_tallies_finish(run, file);
     for (size_t i = 0; i < file->frame_counts.count; i++) {
         struct yp_frame_counts *counts = file->frame_counts.items[i];
         const struct yp_frame_type *type = counts->type;
@@ -152,6 +153,7 @@ publish(struct yp_run *run)
     PUBLISH(marks, mark_count, marks);
     PUBLISH(collections, collection_count, collections);
     PUBLISH(pauses, pause_count, pauses);
+    PUBLISH(tallies, tally_count, tallies);
 #undef PUBLISH
     info->warnings = run->warning_list;
     const struct yp_file *first = run->files.items[0];

@@ -19,6 +19,11 @@ void yp_read_query(struct yp_run *run, struct yp_file *file, struct yp_fields *i
 void yp_read_fiber(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
 void yp_marks_place(struct yp_run *run);
 
+/* tallies.c. Finishing a file gives its tallies to the run. */
+void yp_read_detail(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
+void yp_read_tallies(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
+void yp_tallies_finish(struct yp_run *run, struct yp_file *file);
+
 /* code.c */
 struct yp_opcode_set *yp_opcodes_read(struct yp_run *run, struct yp_fields *in);
 struct yp_bytecode *yp_code_read(struct yp_run *run, struct yp_opcode_set *opcodes,

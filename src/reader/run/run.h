@@ -91,15 +91,17 @@ struct yp_file {
     const char *root;                       /* or NULL */
     const struct yp_thread *unknown_thread; /* only if it is damaged */
     struct yp_list segments, frame_counts;
-    struct yp_list gc_chunks;       /* those with collections or pauses */
-    uint64_t gc_records, gc_number; /* so far: how many of those, and the last collection's */
+    struct yp_list tallies;
+    struct yp_map *details, *tally_keys; /* scratch maps */
+    struct yp_list gc_chunks;            /* those with collections or pauses */
+    uint64_t gc_records, gc_number;      /* so far: how many of those, and the last collection's */
 };
 
 struct yp_run {
     struct yp_info info;
     struct yp_store store;
     struct yp_list files, opcodes, codes, methods, classes, threads, marks, collections, pauses;
-    struct yp_list segments, marked_fibers, queries;
+    struct yp_list segments, marked_fibers, queries, tallies;
     struct yp_map *originals; /* files, by what a copy has in common with them */
     struct yp_list left_out;  /* files that are named as a run's, and were left out */
     struct yp_map *opcode_names, *opcode_sets, *class_keys, *inodes;
