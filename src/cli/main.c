@@ -6,9 +6,9 @@
 #include <string.h>
 
 extern const struct yp_command yp_record_command, yp_report_command, yp_tree_command,
-    yp_callers_command, yp_annotate_command, yp_gc_command, yp_plot_command, yp_html_command,
-    yp_export_command, yp_diff_command, yp_info_command, yp_verify_command, yp_attach_command,
-    yp_build_ruby_command, yp_load_command;
+    yp_callers_command, yp_annotate_command, yp_gc_command, yp_jit_command, yp_plot_command,
+    yp_html_command, yp_export_command, yp_diff_command, yp_info_command, yp_verify_command,
+    yp_attach_command, yp_build_ruby_command, yp_load_command;
 
 static int help(struct yp_request *request, int count, char **operands);
 
@@ -21,10 +21,10 @@ static const struct yp_command help_command = {
 };
 
 static const struct yp_command *const commands[] = {
-    &yp_record_command,   &yp_report_command,     &yp_tree_command, &yp_callers_command,
-    &yp_annotate_command, &yp_gc_command,         &yp_plot_command, &yp_html_command,
-    &yp_export_command,   &yp_diff_command,       &yp_info_command, &yp_verify_command,
-    &yp_attach_command,   &yp_build_ruby_command, &help_command,
+    &yp_record_command,   &yp_report_command, &yp_tree_command,       &yp_callers_command,
+    &yp_annotate_command, &yp_gc_command,     &yp_jit_command,        &yp_plot_command,
+    &yp_html_command,     &yp_export_command, &yp_diff_command,       &yp_info_command,
+    &yp_verify_command,   &yp_attach_command, &yp_build_ruby_command, &help_command,
 };
 
 static const struct yp_command *

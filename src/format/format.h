@@ -53,6 +53,7 @@ enum yp_record_type {
     YP_RECORD_QUERY = 23,
     YP_RECORD_DETAIL = 36,
     YP_RECORD_TALLIES = 37,
+    YP_RECORD_JIT_MEMORY = 42,
 };
 
 enum yp_mode {
@@ -79,12 +80,39 @@ enum yp_tally_kind {
     YP_TALLY_CONSTANT_MISS, /* why the cache did not serve */
     YP_TALLY_DYNAMIC_SEND,  /* a call that compiled code leaves to the VM; the receiver's class */
     YP_TALLY_EXIT,          /* from compiled code to the interpreter */
-    YP_TALLY_KINDS,         /* a later kind is skipped */
+    /* These three are at the line that made YJIT discard code: the cause, a space, what changed. */
+    YP_TALLY_INVALIDATION,
+    YP_TALLY_DISCARDED_BLOCK,
+    YP_TALLY_RECOMPILE_NS,
+    YP_TALLY_CODE_FULL, /* YJIT ran out of memory while compiling it */
+    YP_TALLY_KINDS,     /* a later kind is skipped */
 };
 
 /* How the detail of a constant's miss can begin, and that of a variable's can end. */
 #define YP_CLEARED_BY "cleared by "
 #define YP_TOO_COMPLEX " (too complex)"
+
+/* The cause of an invalidation that only follows a constant's first lookup. */
+#define YP_LOOKUP_CAUSE "lookup"
+
+/* The kind of code that a sample found running. */
+enum yp_tier {
+    YP_TIER_C, /* or the recording doesn't say */
+    YP_TIER_COMPILER,
+    YP_TIER_COMPILED,
+    /* The rest are the interpreter, each for its own reason: see docs/jit.md. */
+    YP_TIER_NO_JIT,
+    YP_TIER_EXITED,
+    YP_TIER_BEGAN_EARLIER,
+    YP_TIER_FEW_CALLS,
+    YP_TIER_INVALIDATED,
+    YP_TIER_COLD,
+    YP_TIER_TOO_LARGE,
+    YP_TIER_NO_MEMORY,
+    YP_TIER_TRACED,
+    YP_TIER_NO_ENTRY, /* which a later tier is read as */
+    YP_TIERS,
+};
 
 enum yp_frame_kind {
     YP_FRAME_METHOD,
@@ -137,6 +165,7 @@ enum yp_tag {
     /* From here up, a tag is followed by a uint size and that many bytes, and has no tick entry.
      * A reader skips those that it doesn't know, so new events go here. */
     YP_TAG_FIRST_SIZED = 224,
+    YP_TAG_TIER = 232,
 };
 
 enum yp_spent {

@@ -8,6 +8,7 @@
 struct iseq_inline_constant_cache;
 struct rb_execution_context_struct;
 struct rb_control_frame_struct;
+struct rb_iseq_struct;
 struct rb_thread_struct;
 
 typedef void yp_frame_probe(struct rb_execution_context_struct *ec,
@@ -57,7 +58,8 @@ struct yp_thread_state {
 /* Of an iseq's body, from its first use in a recording to the end of that. */
 struct yp_iseq_state {
     uint32_t id;
-    uintptr_t counters; /* added to a pc, gives that instruction's counter */
+    uint32_t invalidated_by; /* see invalidations.h. It is kept whether or not there is an id. */
+    uintptr_t counters;      /* added to a pc, gives that instruction's counter */
     struct yp_adopted_code *code;
 };
 
@@ -90,7 +92,8 @@ void yp_on_required(VALUE path);
 bool yp_owns_descriptor(int fd);
 void yp_on_fiber_free(void);
 void yp_on_jit_pad(uint8_t *end, size_t size);
-void yp_on_jit_invalidation(void);
+void yp_on_jit_reset(void);
+void yp_on_jit_invalidation(const struct rb_iseq_struct *iseq);
 
 void yp_on_gvl(rb_event_flag_t event, struct rb_thread_struct *th);
 void yp_on_interrupt(struct rb_thread_struct *th, bool postponed_job);
@@ -146,7 +149,9 @@ void yp_on_free_end(void);
 #define YARV_PROF_FIBER_FREE() YP_IF_ENABLED(yp_on_fiber_free())
 #define YARV_PROF_JIT_WANTS_PADS() YP_WHEN(yp_jit_padded, return true)
 #define YARV_PROF_JIT_PAD(end, size) YP_IF_ENABLED(yp_on_jit_pad(end, size))
-#define YARV_PROF_JIT_INVALIDATION() YP_IF_ENABLED(yp_on_jit_invalidation())
+#define YARV_PROF_JIT_INVALIDATION(iseq)                                                           \
+    YP_WHEN(!(iseq), yp_on_jit_reset());                                                           \
+    YP_WHEN(yp_recording, yp_on_jit_invalidation(iseq))
 
 #define YARV_PROF_ENTER(ec, cfp) YP_WHEN((ec)->yarv_prof.enter, (ec)->yarv_prof.enter(ec, cfp))
 #define YARV_PROF_LEAVE(ec, cfp) YP_WHEN((ec)->yarv_prof.leave, (ec)->yarv_prof.leave(ec, cfp))

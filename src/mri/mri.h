@@ -26,6 +26,8 @@ VALUE rb_yjit_code_gc(rb_execution_context_t *ec, VALUE self);
 VALUE rb_suppress_tracing(VALUE (*func)(VALUE), VALUE arg);
 int rb_insn_unified_local_var_level(VALUE insn);
 
+#define yp_yjit_each_iseq rb_yjit_for_each_iseq
+
 /* How many instructions a program can have; the trace_ ones follow. It needs insns.inc. */
 #define YP_OPCODES ((int)BIN(trace_nop))
 

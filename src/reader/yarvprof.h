@@ -153,6 +153,13 @@ struct yp_tally {
     enum yp_tally_kind kind;
 };
 
+/* YJIT's machine code, and the rest of its memory. Ruby 3.3 gives 0 for the second pair. */
+struct yp_jit_memory {
+    uint64_t code_bytes, code_limit;
+    uint64_t other_bytes, total_limit; /* the limit is on the sum of both kinds */
+    bool full;                         /* it could compile no more */
+};
+
 struct yp_warning {
     bool damage; /* the recording is not whole */
     const char *message;
@@ -187,6 +194,7 @@ struct yp_info {
 
     const struct yp_tally *const *tallies; /* in no order */
     size_t tally_count;
+    const struct yp_jit_memory *jit_memory; /* of the fullest process; NULL if no file says */
 };
 
 struct yp_run;
@@ -284,6 +292,7 @@ struct yp_cursor {
     double now_ns;  /* wall time, never corrected */
     /* stack[0] is a root below the fiber's frames, so `top` is valid even when there are none. */
     struct yp_frame *stack, *top;
+    enum yp_tier tier; /* only for `time`, with YP_TIME_SAMPLE */
 };
 
 enum yp_time_kind {

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "mri/jit/compiler.h"
 #include "mri/session/code.h"
 #include "mri/vm/jit_map.h"
 #include "mri/vm/text.h"
@@ -66,5 +67,7 @@ void
 yp_on_jit_compiling(bool begins)
 {
     yp_jit_compiling_for = begins ? GET_EC() : NULL;
-    if (begins && yp_session) name_jit(yp_session);
+    if (!yp_session) return;
+    if (begins) name_jit(yp_session);
+    yp_compiler_watch(begins);
 }

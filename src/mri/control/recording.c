@@ -3,6 +3,7 @@
 #include "mri/control/calibrate.h"
 #include "mri/control/preamble.h"
 #include "mri/gc/collector.h"
+#include "mri/jit/compiler.h"
 #include "mri/probes/probes.h"
 #include "mri/sampling/sampler.h"
 #include "mri/session/code.h"
@@ -70,6 +71,7 @@ begin(void *argument)
     struct yp_session *session = argument;
     if (yp_jit_held) yp_jit_suspend();
     write_jit_suspended(session);
+    yp_compiler_write_memory(session);
     yp_collector_begin(session);
     publish(session);
     yp_threads_begin(session);
@@ -80,6 +82,7 @@ flush(void *argument)
 {
     struct yp_session *session = argument;
     write_jit_suspended(session);
+    yp_compiler_write_memory(session);
     yp_threads_flush(session);
     yp_collector_flush();
     yp_counts_write(session);

@@ -1,9 +1,9 @@
 #include "mri/sampling/sampler.h"
 
+#include "mri/jit/tiers.h"
 #include "mri/sampling/off_cpu.h"
 #include "mri/session/counts.h"
 #include "mri/session/waits.h"
-#include "mri/vm/jit_map.h"
 #include "mri/vm/machine_pc.h"
 #include "mri/vm/stack_room.h"
 
@@ -93,8 +93,9 @@ take_own_sample(struct yp_stream *stream, uint64_t ns, const ucontext_t *context
         .cpu_ns = *owed_ns,
         .off_cpu_ns = yp_off_cpu_share(samples),
         .machine_pc = yp_machine_pc(context, stack.top),
-        .compiling = yp_jit_compiling_for == samples->running,
     };
+    sample.tier =
+        yp_tier_interrupted(stream->session, samples->running, context, sample.machine_pc);
     if (!yp_samples_take(samples, &stack, sample)) return;
     *owed_ns = 0;
     samples->off_cpu.unplaced_ns -= (int64_t)sample.off_cpu_ns;

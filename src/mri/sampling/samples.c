@@ -135,7 +135,8 @@ write_one(struct yp_stream *stream, const struct yp_waiting_sample *waiting)
 {
     const struct yp_sample *sample = &waiting->sample;
     struct yp_ring *ring = stream->ring;
-    uint32_t depth = yp_stream_check_depth(stream, waiting->depth + sample->compiling);
+    uint32_t depth =
+        yp_stream_check_depth(stream, waiting->depth + (sample->tier == YP_TIER_COMPILER));
     yp_stream_switch(stream, waiting->fiber, waiting->time_ns);
     yp_ring_write_stack(ring, depth, place_at, &(struct writing){stream, waiting});
     yp_waits_write(ring, &sample->waits, waiting->time_ns);
@@ -143,6 +144,8 @@ write_one(struct yp_stream *stream, const struct yp_waiting_sample *waiting)
 
     yp_ring_write_time(ring, waiting->time_ns);
     yp_ring_write_spent(ring, YP_SPENT_SAMPLE, sample->cpu_ns + sample->off_cpu_ns);
+    if (sample->tier != YP_TIER_C)
+        yp_ring_write(ring, YP_TAG_TIER, (const uint64_t[]){1, sample->tier}, 2);
     yp_ring_write_spent(ring, YP_SPENT_OFF_CPU, sample->off_cpu_ns);
     stream->samples->unreported_count += sample->cpu_ns > 0;
     stream->samples->unreported_ns += sample->cpu_ns;

@@ -16,7 +16,7 @@ struct yp_sample {
     uint64_t cpu_ns, off_cpu_ns; /* both with the GVL */
     struct yp_waits waits;
     uintptr_t machine_pc;
-    bool compiling;
+    enum yp_tier tier;
 };
 
 /* Frames this deep keep their ids from one sample to the next. */

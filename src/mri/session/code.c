@@ -173,7 +173,8 @@ yp_code_adopt(struct yp_session *session, const rb_iseq_t *iseq, uint32_t frame)
     }
     ccan_list_add(&session->adopted, &code->node);
 
-    body->yarv_prof = (struct yp_iseq_state){.id = ++session->codes, .code = code};
+    body->yarv_prof.id = ++session->codes;
+    body->yarv_prof.code = code;
     if (counting) body->yarv_prof.counters = counters_offset(code, code->counts);
     describe(session->channel, iseq, code);
     if (session->twins) redirect(code, session->twins);

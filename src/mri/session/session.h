@@ -2,7 +2,7 @@
 #ifndef YP_MRI_SESSION_SESSION_H
 #define YP_MRI_SESSION_SESSION_H
 
-#include "mri/mri.h"
+#include "mri/vm/jit_state.h"
 #include "recorder/file/slow_saver.h"
 #include "recorder/file/writer.h"
 #include "recorder/os/thread.h"
@@ -44,6 +44,7 @@ struct yp_session {
     struct yp_ids detail_ids;
     struct yp_ids cleared_caches; /* of constants, each with the detail of what cleared it */
     uint32_t compiler_frame;
+    struct yp_jit_state jit; /* as last written */
     bool jit_named, jit_suspension_written;
 };
 

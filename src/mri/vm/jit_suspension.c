@@ -59,7 +59,7 @@ yp_on_jit_pad(uint8_t *end, size_t size)
 
 /* All code so far now exits for good, and its pages may be used again. */
 void
-yp_on_jit_invalidation(void)
+yp_on_jit_reset(void)
 {
     pads.count = 0;
     pads.complete = yp_jit_padded;

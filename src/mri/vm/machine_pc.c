@@ -11,6 +11,7 @@ enum {
     /* The helpers that compiled code calls without saving its pc use little stack. */
     HELPER_WORDS = 32,
     SAVED_REGISTERS = 8,
+    DEEP_HELPER_WORDS = 2048,
 };
 
 /* The VM loop's labels, by address. */
@@ -96,6 +97,22 @@ yp_machine_pc(const ucontext_t *context, const rb_control_frame_t *top)
     if (!at.sp || !top->iseq || !top->jit_return) return 0;
     uintptr_t after_call = yp_jit_map_covers(at.link) ? at.link : return_into_compiled_code(at.sp);
     return after_call ? after_call - 1 : 0;
+}
+
+/* Within a helper, the return addresses tell which kind of code called it. They lie short of the
+ * tag that vm_exec keeps on the machine stack. */
+__attribute__((no_sanitize_address)) bool
+yp_still_compiled(const ucontext_t *context, uintptr_t machine_pc, const rb_execution_context_t *ec)
+{
+    if (machine_pc) return yp_jit_map_covers(machine_pc);
+    const uintptr_t *sp = registers_of(context).sp;
+    uintptr_t words = ((uintptr_t)ec->tag - (uintptr_t)sp) / sizeof *sp;
+    bool interpreter = false;
+    for (size_t i = 0; words < DEEP_HELPER_WORDS && i < words; i++) {
+        if (yp_jit_map_covers(sp[i])) return true;
+        interpreter = interpreter || label_before(sp[i]);
+    }
+    return !interpreter;
 }
 
 static bool

@@ -66,6 +66,12 @@ read_frame(const struct yp_vm_stack *stack, const rb_control_frame_t *cfp,
 }
 
 bool
+yp_raw_frame_read(const rb_control_frame_t *cfp, struct yp_raw_frame *frame)
+{
+    return read_frame(&(struct yp_vm_stack){0}, cfp, frame);
+}
+
+bool
 yp_raw_stack_read(const struct yp_vm_stack *stack, struct yp_raw_frame *frames)
 {
     const rb_control_frame_t *top = readable(stack, stack->top);

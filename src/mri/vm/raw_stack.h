@@ -26,6 +26,9 @@ size_t yp_raw_stack_depth(const struct yp_vm_stack *stack);
  * thread can be running: then the copy is rubbish, and must not be read. */
 void yp_raw_stack_copy(struct yp_vm_stack *stack, VALUE *copy);
 
+/* One frame of the running fiber. It fails as the next does. */
+bool yp_raw_frame_read(const rb_control_frame_t *cfp, struct yp_raw_frame *frame);
+
 /* Outermost first. False if the VM is in the middle of moving a frame's variables to the heap. */
 bool yp_raw_stack_read(const struct yp_vm_stack *stack, struct yp_raw_frame *frames);
 

@@ -5,7 +5,8 @@
 
 #define VIEWS(row)                                                                                 \
     row(method) row(line) row(file) row(class) row(gem) row(insn) row(pair) row(thread) row(alloc) \
-        row(mark) row(instance) row(query) row(miss)
+        row(mark) row(instance) row(query) row(miss) row(tier) row(interpreted) row(exit)          \
+            row(invalidation)
 
 #define DECLARE(name) extern const struct yp_view yp_##name##_view;
 #define ADDRESS(name) &yp_##name##_view,

@@ -186,6 +186,25 @@ read_jit_name(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
 }
 
 static void
+read_jit_memory(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
+{
+    (void)file;
+    struct yp_jit_memory memory;
+    memory.code_bytes = yp_field_uint(in, YP_MAX_TIME);
+    memory.code_limit = yp_field_uint(in, YP_MAX_TIME);
+    memory.other_bytes = yp_field_uint(in, YP_MAX_TIME);
+    memory.total_limit = yp_field_uint(in, YP_MAX_TIME);
+    memory.full = yp_field_uint(in, 1);
+
+    const struct yp_jit_memory *fullest = run->info.jit_memory;
+    bool fuller =
+        !fullest ||
+        (memory.full == fullest->full ? memory.code_bytes >= fullest->code_bytes : memory.full);
+    if (fuller && !in->bad)
+        run->info.jit_memory = yp_store_copy(&run->store, &memory, sizeof memory);
+}
+
+static void
 read_sampling(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
 {
     (void)file;
@@ -243,6 +262,7 @@ yp_records_read(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
         [YP_RECORD_JIT] = read_jit,
         [YP_RECORD_END] = read_end,
         [YP_RECORD_JIT_NAME] = read_jit_name,
+        [YP_RECORD_JIT_MEMORY] = read_jit_memory,
         [YP_RECORD_SAMPLING] = read_sampling,
         [YP_RECORD_MARK_BEGUN] = yp_read_mark_begun,
         [YP_RECORD_FIBER] = yp_read_fiber,

@@ -53,6 +53,17 @@ take_off_cpu(struct yp_fields *in, enum yp_spent kind)
     return yp_field_time(in);
 }
 
+/* What kind of code the sample just given found, if the next event says. */
+static enum yp_tier
+take_tier(struct yp_fields *in)
+{
+    if (in->at == in->end || *in->at != YP_TAG_TIER) return YP_TIER_C;
+    struct yp_fields event;
+    yp_field_record(in, &event);
+    uint8_t tier = yp_field_u8(&event);
+    return tier < YP_TIERS ? tier : YP_TIER_NO_ENTRY;
+}
+
 static void
 spend(struct yp_worker *worker, struct yp_fields *in)
 {
@@ -71,6 +82,7 @@ spend(struct yp_worker *worker, struct yp_fields *in)
         break;
     default: return;
     }
+    worker->cursor.tier = take_tier(in);
     double off_cpu = take_off_cpu(in, spent);
     if (worker->replay->scope.cpu) {
         if (kind == YP_TIME_WAITING || kind == YP_TIME_GVL) return;
