@@ -5,7 +5,7 @@
 {
     ruby_packages=(
         gcc libc6-dev make patch pkg-config:pkg-config curl:curl ca-certificates xz-utils
-        libffi-dev libgmp-dev libssl-dev libyaml-dev libzstd-dev zlib1g-dev
+        libdw-dev libffi-dev libgmp-dev libssl-dev libyaml-dev libzstd-dev zlib1g-dev
     )
     build_packages=(
         "${ruby_packages[@]}" autoconf automake libtool

@@ -37,7 +37,7 @@ copy_recorder() {
     for file in $(list_files "$1/yarv_prof"); do
         [[ -e $root/src/$file ]] || rm "$1/yarv_prof/$file"
     done
-    for file in $(list_files "$root/src" | grep -E '^(format/|recorder/|mri/|integrations/|support/error\.)'); do
+    for file in $(list_files "$root/src" | grep -E '^(format/|recorder/|mri/|integrations/|unwinder/|support/error\.)'); do
         copy_file "$root/src" "$1/yarv_prof" "$file"
     done
 }

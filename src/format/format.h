@@ -17,6 +17,7 @@ enum {
     YP_MAX_STRING = 4096,
     YP_MAX_ID = (1 << 24) - 1,
     YP_MAX_DEPTH = 1 << 20,
+    YP_MAX_NATIVE_DEPTH = 256,
     YP_MAX_PART = 16 << 20,
     YP_MAX_SEGMENT = 64 << 20,
 };
@@ -54,6 +55,8 @@ enum yp_record_type {
     YP_RECORD_DETAIL = 36,
     YP_RECORD_TALLIES = 37,
     YP_RECORD_JIT_MEMORY = 42,
+    YP_RECORD_NATIVE_FUNCTION = 50,
+    YP_RECORD_NATIVE_STACKS = 51,
 };
 
 enum yp_mode {
@@ -70,6 +73,7 @@ enum yp_process_flag {
     YP_PROCESS_ALLOCATIONS = 2,
     YP_PROCESS_FLIGHT = 4,
     YP_PROCESS_NO_TICKS = 8, /* a trace that only counts: `count` mode with stacks */
+    YP_PROCESS_NATIVE = 64,
     YP_PROCESS_TALLIES = 256,
 };
 
@@ -113,6 +117,9 @@ enum yp_tier {
     YP_TIER_NO_ENTRY, /* which a later tier is read as */
     YP_TIERS,
 };
+
+/* The frame that stands for what could not be unwound. */
+#define YP_UNKNOWN_NATIVE "(unknown native code)"
 
 enum yp_frame_kind {
     YP_FRAME_METHOD,
@@ -166,6 +173,7 @@ enum yp_tag {
      * A reader skips those that it doesn't know, so new events go here. */
     YP_TAG_FIRST_SIZED = 224,
     YP_TAG_TIER = 232,
+    YP_TAG_NATIVE = 236,
 };
 
 enum yp_spent {

@@ -86,6 +86,7 @@ struct yp_method {
     int32_t line;               /* 0 for C */
     const struct yp_code *code; /* NULL for C */
     bool is_template;           /* its name has lost the numbers that differ between processes */
+    bool is_native;             /* a function of machine code, whose owner is its library */
 };
 
 /* There is one for each name and slot size. */

@@ -41,6 +41,7 @@ spend(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
     enum yp_tier tier = kind == YP_TIME_SAMPLE ? cursor->tier : YP_TIER_C;
 
     if (kind == YP_TIME_WAITING || kind == YP_TIME_GVL) return;
+    while (frame->method && frame->method->is_native) frame--;
     if (tier == YP_TIER_COMPILER && frame->method) frame--;
     while (frame->method && !frame->method->code) frame--;
 

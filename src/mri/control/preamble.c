@@ -25,6 +25,7 @@ write_process(const struct yp_session *session)
                    (settings->cpu_clock ? YP_PROCESS_CPU_CLOCK : 0) |
                        (settings->allocations ? YP_PROCESS_ALLOCATIONS : 0) |
                        (settings->keep_bytes ? YP_PROCESS_FLIGHT : 0) |
+                       (settings->native ? YP_PROCESS_NATIVE : 0) |
                        (settings->no_ticks ? YP_PROCESS_NO_TICKS : 0) |
                        (session->counts_misses || session->sampler ? YP_PROCESS_TALLIES : 0));
     yp_record_uint(record, channel->tick_femtoseconds);

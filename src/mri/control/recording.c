@@ -5,6 +5,7 @@
 #include "mri/gc/collector.h"
 #include "mri/jit/compiler.h"
 #include "mri/probes/probes.h"
+#include "mri/sampling/native.h"
 #include "mri/sampling/sampler.h"
 #include "mri/session/code.h"
 #include "mri/session/counts.h"
@@ -84,6 +85,7 @@ flush(void *argument)
     write_jit_suspended(session);
     yp_compiler_write_memory(session);
     yp_threads_flush(session);
+    yp_native_flush(session);
     yp_collector_flush();
     yp_counts_write(session);
 }

@@ -1,6 +1,7 @@
 #include "mri/sampling/sampler.h"
 
 #include "mri/jit/tiers.h"
+#include "mri/sampling/native.h"
 #include "mri/sampling/off_cpu.h"
 #include "mri/session/counts.h"
 #include "mri/session/waits.h"
@@ -96,6 +97,8 @@ take_own_sample(struct yp_stream *stream, uint64_t ns, const ucontext_t *context
     };
     sample.tier =
         yp_tier_interrupted(stream->session, samples->running, context, sample.machine_pc);
+    if (stream->session->settings.native)
+        sample.capture = yp_native_capture(samples->running, context);
     if (!yp_samples_take(samples, &stack, sample)) return;
     *owed_ns = 0;
     samples->off_cpu.unplaced_ns -= (int64_t)sample.off_cpu_ns;
@@ -110,6 +113,7 @@ static void
 on_signal(uint64_t ns, const ucontext_t *context)
 {
     struct yp_stream *stream = own_stream;
+    if (!stream) yp_native_note(ns, context);
     if (!stream || pthread_mutex_trylock(&stream->samples->lock) != 0) return;
     if (can_sample(stream)) take_own_sample(stream, ns, context);
     pthread_mutex_unlock(&stream->samples->lock);
@@ -143,6 +147,7 @@ yp_sampler_watch(struct yp_stream *stream, rb_execution_context_t *ec, struct yp
     struct yp_samples *samples = stream->samples;
     if (!samples) return;
     int saved_errno = errno;
+    bool native = stream->session->settings.native;
     own_stream = NULL; /* it can be an earlier recording's, and a signal can come within the join */
     struct yp_cpu_source *source = ec ? yp_cpu_signals_join() : NULL;
     if (ec && !source) yp_channel_fail(stream->session->channel, YP_END_EXHAUSTED);
@@ -150,14 +155,19 @@ yp_sampler_watch(struct yp_stream *stream, rb_execution_context_t *ec, struct yp
 
     pthread_mutex_lock(&samples->lock);
     if (source && !samples->running) samples->running_since_ns = yp_clock_ns();
-    if (!source && samples->running) yp_off_cpu_end_turn(samples);
+    if (!source && samples->running) {
+        yp_off_cpu_end_turn(samples);
+        if (native) yp_native_leave(samples);
+    }
     samples->running = source ? ec : NULL;
     samples->source = source;
     if (source) {
         samples->stack_start = ec->vm_stack;
         samples->stack_end = ec->vm_stack + ec->vm_stack_size;
-        place_wait(stream, wait);
-        if (samples->last) arrange_writing(stream, yp_waits_total(&wait) > 0);
+        bool ends_wait = yp_waits_total(&wait) > 0;
+        if (!native || !yp_native_return(samples, &wait, can_sample(stream)))
+            place_wait(stream, wait);
+        if (samples->last) arrange_writing(stream, ends_wait);
     }
     pthread_mutex_unlock(&samples->lock);
     errno = saved_errno;
@@ -233,6 +243,7 @@ look_around(void *argument, uint64_t due_ns)
     pthread_mutex_unlock(&session->streams_lock);
     if (busy && !yp_cpu_source_speed_up(busy)) session->perf_refused = true;
     yp_cpu_signals_tidy();
+    yp_native_collect(session);
     pthread_mutex_lock(&session->streams_lock);
     return due_ns + ((yp_clock_ns() - due_ns) / YP_LOOK_EVERY_NS + 1) * YP_LOOK_EVERY_NS;
 }
@@ -242,6 +253,7 @@ yp_sampler_start(struct yp_session *session, struct yp_error *error)
 {
     if (!session->sampler) return true;
     yp_machine_pc_init();
+    if (!yp_native_start(session, error)) return false;
     yp_cpu_signals_start(YP_SECOND / session->settings.rate, on_signal);
     session->timer = (struct yp_timer){look_around, session, &session->streams_lock,
                                        .due_ns = yp_clock_ns() + BUSY_NS};
@@ -251,5 +263,7 @@ yp_sampler_start(struct yp_session *session, struct yp_error *error)
 void
 yp_sampler_stop(const struct yp_session *session)
 {
-    if (session->sampler) yp_cpu_signals_stop();
+    if (!session->sampler) return;
+    yp_cpu_signals_stop();
+    yp_native_stop(session);
 }

@@ -3,6 +3,7 @@
 #include "mri/session/identity.h"
 #include "mri/session/waits.h"
 #include "mri/vm/machine_pc.h"
+#include "recorder/native/capture.h"
 #include "recorder/os/clock.h"
 
 enum { DEEPEST_STACKS = 8, FEWEST_TO_REPORT = 16 };
@@ -53,6 +54,7 @@ add_times(struct yp_sample *sum, const struct yp_sample *more)
     sum->cpu_ns += more->cpu_ns;
     sum->off_cpu_ns += more->off_cpu_ns;
     yp_waits_add(&sum->waits, more->waits);
+    if (more->capture) sum->capture = YP_NO_CAPTURE;
 }
 
 bool
@@ -131,6 +133,14 @@ place_at(void *argument, uint32_t index)
 }
 
 static void
+write_capture(struct yp_ring *ring, uint64_t capture)
+{
+    uint8_t bytes[YP_MAX_UINT_SIZE];
+    uint64_t size = (uint64_t)(yp_put_uint(bytes, capture) - bytes);
+    yp_ring_write(ring, YP_TAG_NATIVE, (const uint64_t[]){size, capture}, 2);
+}
+
+static void
 write_one(struct yp_stream *stream, const struct yp_waiting_sample *waiting)
 {
     const struct yp_sample *sample = &waiting->sample;
@@ -139,10 +149,12 @@ write_one(struct yp_stream *stream, const struct yp_waiting_sample *waiting)
         yp_stream_check_depth(stream, waiting->depth + (sample->tier == YP_TIER_COMPILER));
     yp_stream_switch(stream, waiting->fiber, waiting->time_ns);
     yp_ring_write_stack(ring, depth, place_at, &(struct writing){stream, waiting});
-    yp_waits_write(ring, &sample->waits, waiting->time_ns);
+    if (sample->capture) write_capture(ring, sample->capture);
+    uint64_t end_ns = waiting->time_ns - sample->ago_ns;
+    yp_waits_write(ring, &sample->waits, end_ns);
     if (!sample->cpu_ns && !sample->off_cpu_ns) return;
 
-    yp_ring_write_time(ring, waiting->time_ns);
+    yp_ring_write_time(ring, end_ns);
     yp_ring_write_spent(ring, YP_SPENT_SAMPLE, sample->cpu_ns + sample->off_cpu_ns);
     if (sample->tier != YP_TIER_C)
         yp_ring_write(ring, YP_TAG_TIER, (const uint64_t[]){1, sample->tier}, 2);

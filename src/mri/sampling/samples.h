@@ -15,6 +15,8 @@
 struct yp_sample {
     uint64_t cpu_ns, off_cpu_ns; /* both with the GVL */
     struct yp_waits waits;
+    uint64_t ago_ns;  /* how long before it was taken all that ended */
+    uint64_t capture; /* of its native frames, or 0 */
     uintptr_t machine_pc;
     enum yp_tier tier;
 };

@@ -59,6 +59,15 @@ yp_jit_map_covers(uintptr_t address)
     return address < map.end && address >= map.start;
 }
 
+void
+yp_jit_map_bounds(uint64_t *start, uint64_t *end)
+{
+    /* Stubs lie in the far half of each of YJIT's pages. */
+    enum { LARGEST_PAGE = 64 << 10 };
+    *start = map.start;
+    *end = *start ? map.end + LARGEST_PAGE : 0;
+}
+
 const VALUE *
 yp_jit_map_find(uintptr_t address)
 {

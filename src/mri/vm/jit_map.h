@@ -11,6 +11,8 @@ extern _Atomic(const rb_execution_context_t *) yp_jit_compiling_for;
 
 /* Whether the address is in compiled code. Async-signal-safe. */
 bool yp_jit_map_covers(uintptr_t address);
+/* Around that code and its stubs; empty if there is none. Async-signal-safe. */
+void yp_jit_map_bounds(uint64_t *start, uint64_t *end);
 
 /* The instruction that the code at this address is for, or NULL. Its iseq may have been freed. */
 const VALUE *yp_jit_map_find(uintptr_t address);

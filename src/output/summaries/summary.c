@@ -87,6 +87,8 @@ describe_method(const struct header_lines *lines, const struct yp_info *info, bo
         line(lines, "Figures are estimates, from %s samples a second%s",
              yp_human_count(yp_sample_rate(info)).text,
              info->perf_refused ? ", which is all that the kernel gives without perf events" : "");
+    if (run->flags & YP_PROCESS_NATIVE)
+        line(lines, "Native frames are under the Ruby frame that called them");
     describe_jit(lines, info);
     if (run->flags & YP_PROCESS_FLIGHT)
         line(lines, "A flight recorder kept only the last stretch of the run");

@@ -77,6 +77,25 @@ yp_method_for(struct yp_run *run, enum yp_frame_kind kind, const struct yp_frame
     return *place = new;
 }
 
+const struct yp_method *
+yp_native_method_for(struct yp_run *run, const struct yp_frame_type *type)
+{
+    const char *key[] = {type->name, type->owner};
+    void **place = yp_scratch_place(&run->store, &run->method_keys, (const void *)key, sizeof key);
+    if (*place) return *place;
+
+    struct yp_method *new = yp_store_alloc(&run->store, 1, sizeof *new);
+    *new = (struct yp_method){
+        .index = yp_list_add(&run->store, &run->methods, new),
+        .kind = YP_FRAME_C_FUNCTION,
+        .name = type->name,
+        .owner = type->owner,
+        .path = "",
+        .is_native = true,
+    };
+    return *place = new;
+}
+
 /* With no stack to tell, a clause is part of the innermost namesake whose lines enclose it. */
 const struct yp_method *
 yp_method_of_clause(struct yp_run *run, const struct yp_frame_type *type)

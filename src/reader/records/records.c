@@ -9,13 +9,6 @@
 
 typedef void record_reader(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
 
-static void
-set_id(struct yp_run *run, struct yp_list *list, uint32_t id, void *item)
-{
-    while (list->count <= id) yp_list_add(&run->store, list, NULL);
-    list->items[id] = item;
-}
-
 static uint32_t
 read_id(struct yp_fields *in)
 {
@@ -42,6 +35,7 @@ read_process(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
     file->process = process;
     file->origin = origin;
     file->tick_ns = (double)tick_fs / 1e6;
+    if (process.flags & YP_PROCESS_NATIVE) yp_native_begin(run, file);
 }
 
 static void
@@ -82,7 +76,7 @@ read_code(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
     uint32_t id = read_id(in);
     if (!file->opcodes) yp_field_reject(in);
     struct yp_bytecode *bytecode = in->bad ? NULL : yp_code_read(run, file->opcodes, in);
-    if (bytecode) set_id(run, &file->codes, id, bytecode);
+    if (bytecode) yp_list_set(&run->store, &file->codes, id, bytecode);
 }
 
 static void
@@ -104,7 +98,8 @@ read_frame(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
     if (type.bytecode) type.first = type.bytecode->code.instructions;
     if (type.bytecode) type.role = kind == YP_FRAME_BLOCK ? YP_ROLE_BLOCK : YP_ROLE_METHOD;
     type.tags = type.bytecode ? type.bytecode->tags : &yp_no_tag;
-    set_id(run, &file->frame_types, id, yp_store_copy(&run->store, &type, sizeof type));
+    yp_list_set(&run->store, &file->frame_types, id,
+                yp_store_copy(&run->store, &type, sizeof type));
 }
 
 static void
@@ -119,7 +114,7 @@ read_class(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
     if (!*place)
         yp_list_add(&run->store, &run->classes,
                     *place = yp_store_copy(&run->store, &type, sizeof type));
-    set_id(run, &file->classes, id, *place);
+    yp_list_set(&run->store, &file->classes, id, *place);
 }
 
 static void
@@ -270,6 +265,8 @@ yp_records_read(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
         [YP_RECORD_ROOT] = read_root,
         [YP_RECORD_DETAIL] = yp_read_detail,
         [YP_RECORD_TALLIES] = yp_read_tallies,
+        [YP_RECORD_NATIVE_FUNCTION] = yp_read_native_function,
+        [YP_RECORD_NATIVE_STACKS] = yp_read_native_stacks,
     };
     bool sound = true;
     while (in->at < in->end) {

@@ -24,6 +24,16 @@ void yp_read_detail(struct yp_run *run, struct yp_file *file, struct yp_fields *
 void yp_read_tallies(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
 void yp_tallies_finish(struct yp_run *run, struct yp_file *file);
 
+/* native.c. A stack's ids are those of the file's `native_types`, outermost first. */
+void yp_native_begin(struct yp_run *run, struct yp_file *file);
+void yp_read_native_function(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
+void yp_read_native_stacks(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
+struct yp_native_stack {
+    const uint32_t *ids;
+    size_t depth;
+};
+struct yp_native_stack yp_native_stack(const struct yp_file *file, uint64_t capture);
+
 /* code.c */
 struct yp_opcode_set *yp_opcodes_read(struct yp_run *run, struct yp_fields *in);
 struct yp_bytecode *yp_code_read(struct yp_run *run, struct yp_opcode_set *opcodes,
@@ -34,6 +44,7 @@ extern const uint16_t yp_no_tag; /* one that no event has */
 /* methods.c */
 const struct yp_method *yp_method_for(struct yp_run *run, enum yp_frame_kind kind,
                                       const struct yp_frame_type *type);
+const struct yp_method *yp_native_method_for(struct yp_run *run, const struct yp_frame_type *type);
 const struct yp_method *yp_method_of_clause(struct yp_run *run, const struct yp_frame_type *type);
 
 #endif

@@ -14,29 +14,59 @@ unwind(struct yp_worker *worker, size_t depth)
     while (worker->slot > worker->fiber->slots + depth) yp_pop(worker, false);
 }
 
-/* Keeps the frames that are still there: the same frames, called from the same places. */
+/* Makes this the frame above the first `kept`. One that is still there stays: the same frame,
+ * called from the same place. */
+YP_HOT bool
+place_frame(struct yp_worker *worker, size_t kept, const struct yp_frame_type *type,
+            uint32_t position)
+{
+    struct yp_slot *slot = worker->fiber->slots + kept + 1;
+    if (slot > worker->slot || slot->type != type) {
+        unwind(worker, kept);
+        return yp_push(worker, type, position, false, false);
+    }
+    if (type->bytecode && slot->next != yp_bytecode_following(type->bytecode, position)) {
+        unwind(worker, kept + 1);
+        slot->stepping = false;
+        yp_move(worker, position, false);
+    }
+    return true;
+}
+
+/* The frames that go on top of the stack just given, if the next event names a capture. */
+static struct yp_native_stack
+take_native(const struct yp_worker *worker, struct yp_fields *in)
+{
+    static const struct yp_native_stack none = {NULL, 0};
+    struct yp_fields event;
+    if (in->at == in->end || *in->at != YP_TAG_NATIVE) return none;
+    yp_field_record(in, &event);
+    uint64_t capture = yp_field_uint(&event, UINT64_MAX);
+    if (event.bad) yp_field_reject(in);
+    return in->bad ? none : yp_native_stack(worker->file, capture);
+}
+
+static const struct yp_frame_type *
+native_type(struct yp_worker *worker, uint32_t id)
+{
+    const struct yp_frame_type *type = yp_by_id(&worker->file->native_types, id);
+    worker->misfits += !type;
+    return type ? type : &yp_anonymous_frame;
+}
+
 static bool
 replace_stack(struct yp_worker *worker, struct yp_fields *in)
 {
-    size_t depth = yp_field_count(in, YP_MAX_DEPTH), kept = 0;
-    bool matching = true;
-    while (kept < depth) {
+    size_t depth = yp_field_count(in, YP_MAX_DEPTH);
+    for (size_t kept = 0; kept < depth; kept++) {
         const struct yp_frame_type *type = yp_frame_type(worker, yp_field_small(in, YP_MAX_ID));
         uint32_t position = yp_field_small(in, UINT32_MAX);
         if (in->bad) return true;
-
-        struct yp_slot *slot = worker->fiber->slots + kept + 1;
-        matching = matching && slot <= worker->slot && slot->type == type;
-        if (!matching) {
-            unwind(worker, kept);
-            if (!yp_push(worker, type, position, false, false)) return false;
-        } else if (type->bytecode &&
-                   slot->next != yp_bytecode_following(type->bytecode, position)) {
-            unwind(worker, kept + 1);
-            slot->stepping = false;
-            yp_move(worker, position, false);
-        }
-        kept++;
+        if (!place_frame(worker, kept, type, position)) return false;
+    }
+    struct yp_native_stack native = take_native(worker, in);
+    for (size_t i = 0; i < native.depth; i++) {
+        if (!place_frame(worker, depth++, native_type(worker, native.ids[i]), 0)) return false;
     }
     unwind(worker, depth);
     return true;

@@ -86,6 +86,8 @@ struct yp_file {
     struct yp_opcode_set *opcodes;
     struct yp_list codes, frame_types, classes; /* by id */
     struct yp_map *threads, *counts, *marked_fibers;
+    struct yp_list native_types; /* by id; 0 is unknown code */
+    struct yp_map *captures;
     bool marks_have_fibers;
     uint64_t excerpt_fiber, excerpt_mark;   /* of the one mark that it stands for, or 0 */
     const char *root;                       /* or NULL */
@@ -106,6 +108,7 @@ struct yp_run {
     struct yp_list left_out;  /* files that are named as a run's, and were left out */
     struct yp_map *opcode_names, *opcode_sets, *class_keys, *inodes;
     struct yp_map *method_keys, *namesakes, *paths; /* scratch maps */
+    struct yp_map *native_stacks;                   /* likewise */
     struct yp_bytecode *unknown_code;               /* has instruction i for opcode i */
     const struct yp_class *unknown_class;
 

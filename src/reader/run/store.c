@@ -148,6 +148,13 @@ yp_list_add(struct yp_store *store, struct yp_list *list, void *item)
 }
 
 void
+yp_list_set(struct yp_store *store, struct yp_list *list, uint32_t index, void *item)
+{
+    while (list->count <= index) yp_list_add(store, list, NULL);
+    list->items[index] = item;
+}
+
+void
 yp_list_sort(struct yp_list *list, int (*compare)(const void *, const void *))
 {
     if (list->count > 1) qsort((void *)list->items, list->count, sizeof(void *), compare);

@@ -36,6 +36,8 @@ void *yp_map_get(const struct yp_map *map, const void *key, size_t size);
 
 /* Returns the item's index. */
 uint32_t yp_list_add(struct yp_store *store, struct yp_list *list, void *item);
+/* Any gap before it is filled with NULL. */
+void yp_list_set(struct yp_store *store, struct yp_list *list, uint32_t index, void *item);
 void yp_list_sort(struct yp_list *list, int (*compare)(const void *, const void *));
 
 /* For a comparison that yp_list_sort calls. */

@@ -81,6 +81,12 @@ parse_stacks(struct yp_settings *settings, const char *text)
 }
 
 static bool
+parse_native(struct yp_settings *settings, const char *text)
+{
+    return boolean(text, &settings->native);
+}
+
+static bool
 parse_bufsize(struct yp_settings *settings, const char *text)
 {
     return yp_quantity_parse(text, YP_SIZE, 64 * KIB, 4096 * MIB, &settings->bufsize);
@@ -140,6 +146,8 @@ const struct yp_setting yp_setting_table[YP_SETTING_COUNT] = {
      "in count mode: record callers too, for --include and --mark", "1 or 0", parse_stacks},
     {"rate", "rate", "YARV_PROF_RATE", "N", "samples a second in sample mode (default 1000)",
      "a number from 1 to 20000", parse_rate},
+    {"native", "native", "YARV_PROF_NATIVE", "[=1]",
+     "in sample mode: record C functions too, under their Ruby frame", "1 or 0", parse_native},
     {"keep_last", "keep-last", "YARV_PROF_KEEP_LAST", "AMOUNT",
      "flight recorder: keep only the last 5s or 2min, or 20mb of data",
      "a duration such as 5s, 500ms or 2min, or a size from 64k up, such as 20mb", parse_keep_last},
@@ -202,6 +210,9 @@ yp_settings_check(const struct yp_settings *settings, struct yp_error *error)
     if (settings->allocations && !yp_mode_has(settings->mode, YP_SEES_ALLOCATIONS))
         return yp_error_set(error, "allocations needs mode %s, not %s",
                             yp_modes_with(YP_SEES_ALLOCATIONS, " or ").text, mode);
+    if (settings->native && !yp_mode_has(settings->mode, YP_TAKES_SAMPLES))
+        return yp_error_set(error, "native needs mode %s, not %s",
+                            yp_modes_with(YP_TAKES_SAMPLES, " or ").text, mode);
     if (settings->keep_bytes && !yp_mode_has(settings->mode, YP_HAS_CLOCK))
         return yp_error_set(error, "keep_last needs a mode with a clock, not %s", mode);
     if (settings->slow_ns && !settings->keep_bytes)

@@ -18,6 +18,7 @@ struct yp_settings {
     bool allocations;
     bool integrations;
     bool stacks;
+    bool native;
     bool no_ticks; /* no option: see yp_settings_in_effect */
     uint64_t bufsize;
     uint64_t max_size; /* 0: half of the free space */
@@ -37,7 +38,7 @@ struct yp_setting {
     bool (*parse)(struct yp_settings *settings, const char *text);
 };
 
-enum { YP_SETTING_COUNT = 12 };
+enum { YP_SETTING_COUNT = 13 };
 extern const struct yp_setting yp_setting_table[YP_SETTING_COUNT];
 extern const struct yp_settings yp_default_settings;
 

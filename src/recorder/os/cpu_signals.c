@@ -167,6 +167,14 @@ yp_cpu_signals_start(uint64_t interval_ns, yp_cpu_handler *handler)
     all.generation = ++generations;
 }
 
+static void
+release(struct yp_cpu_source *source)
+{
+    timer_delete(source->timer);
+    free(source->extra);
+    free(source);
+}
+
 void
 yp_cpu_signals_stop(void)
 {
@@ -175,8 +183,7 @@ yp_cpu_signals_stop(void)
     /* The events closed as the tending thread ended. */
     for (struct yp_cpu_source *source = all.sources, *next = NULL; source; source = next) {
         next = source->next;
-        timer_delete(source->timer);
-        free(source);
+        release(source);
     }
     all.sources = NULL;
     all.count = 0;
@@ -265,9 +272,8 @@ yp_cpu_signals_tidy(void)
         }
         *link = source->next;
         all.count--;
-        timer_delete(source->timer);
         if (source->event >= 0) close(source->event);
-        free(source);
+        release(source);
     }
     all.tidy_at = 2 * all.count + FEWEST_TO_TIDY;
     pthread_mutex_unlock(&all.lock);

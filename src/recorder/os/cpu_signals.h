@@ -23,6 +23,7 @@ struct yp_cpu_source {
     timer_t timer;
     int event; /* a descriptor in the tending thread's own table, or -1 */
     bool tried_event;
+    void *extra; /* the handler's own, which is freed with this */
 };
 
 /* Runs as the signal's handler. The signal stands for `ns` of the thread's CPU time. */

@@ -33,6 +33,7 @@ module Bench
     **%w[trace calls sample].to_h { ["#{_1}-mono", Config.record(mode: _1, timer: :monotonic)] },
     **SAMPLERS,
     **SAMPLERS.to_h { |name, config| ["#{name}-yjit", config.yjit] },
+    "native" => Config.record(mode: :sample, rate: 1000, native: true),
     "sample-bare" => Config.record(mode: :sample, integrations: false),
     "vernier-hooks" => Config.stock(:vernier, rate: 1000, hooks: [:rails]),
     "alloc" => Config.record(mode: :gc, allocations: true),

@@ -17,6 +17,7 @@ module Bench
     GEMS = { peers: PEERS, libraries: %w[chunky_png parslet prawn],
              applications: %w[railties:~>8.1.0 activerecord:~>8.1.0 sqlite3 rubocop] }.freeze
     GEMS_OF_WORKLOAD = { "png" => :libraries, "parslet" => :libraries, "prawn" => :libraries,
+                         "sqlite" => :applications,
                          "rails" => :applications, "rubocop" => :applications }.freeze
 
     module_function

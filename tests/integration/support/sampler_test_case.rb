@@ -26,8 +26,12 @@ class SamplerTestCase < RecorderTestCase
 
   # Builds sampler_extension.c, which the program can then require as "./native".
   def build_native
-    headers = ruby!("puts RbConfig::CONFIG.values_at('rubyhdrdir', 'rubyarchhdrdir')", gems: true)
-    run_command!("cc", "-shared", "-fPIC", *headers.out.lines.map { "-I#{_1.chomp}" },
-                 "-o", "native.so", File.join(__dir__, "sampler_extension.c"))
+    run_command!("cc", "-shared", "-fPIC", *header_flags, "-o", "native.so",
+                 File.join(__dir__, "sampler_extension.c"))
+  end
+
+  def header_flags
+    script = "puts RbConfig::CONFIG.values_at('rubyhdrdir', 'rubyarchhdrdir')"
+    run_command!(ruby_path, "-e", script).lines.map { "-I#{_1.chomp}" }
   end
 end
