@@ -18,6 +18,7 @@ enum {
     YP_MAX_ID = (1 << 24) - 1,
     YP_MAX_DEPTH = 1 << 20,
     YP_MAX_NATIVE_DEPTH = 256,
+    YP_MAX_AGE = 3000, /* in collections: an older object is given as this old */
     YP_MAX_PART = 16 << 20,
     YP_MAX_SEGMENT = 64 << 20,
 };
@@ -52,6 +53,8 @@ enum yp_record_type {
     YP_RECORD_FIBER = 21,
     YP_RECORD_ROOT = 22,
     YP_RECORD_QUERY = 23,
+    YP_RECORD_SURVIVORS = 28,
+    YP_RECORD_CENSUS = 29,
     YP_RECORD_DETAIL = 36,
     YP_RECORD_TALLIES = 37,
     YP_RECORD_JIT_MEMORY = 42,
@@ -73,8 +76,16 @@ enum yp_process_flag {
     YP_PROCESS_ALLOCATIONS = 2,
     YP_PROCESS_FLIGHT = 4,
     YP_PROCESS_NO_TICKS = 8, /* a trace that only counts: `count` mode with stacks */
+    YP_PROCESS_MEMORY = 16,
+    YP_PROCESS_MALLOC = 32,
     YP_PROCESS_NATIVE = 64,
     YP_PROCESS_TALLIES = 256,
+};
+
+enum yp_survivors_flag {
+    YP_SURVIVORS_INTERNAL = 1,  /* the VM's own objects, which ObjectSpace doesn't list */
+    YP_SURVIVORS_EARLIER = 2,   /* made before the recording, at no known place */
+    YP_SURVIVORS_INHERITED = 4, /* made in the recording that a fork began this one from */
 };
 
 /* What a tally counts at an instruction, and what its detail is. */
@@ -172,6 +183,7 @@ enum yp_tag {
     /* From here up, a tag is followed by a uint size and that many bytes, and has no tick entry.
      * A reader skips those that it doesn't know, so new events go here. */
     YP_TAG_FIRST_SIZED = 224,
+    YP_TAG_MALLOC = 224,
     YP_TAG_TIER = 232,
     YP_TAG_NATIVE = 236,
 };

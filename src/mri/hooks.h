@@ -81,6 +81,12 @@ extern bool yp_misses_watched;
 /* Goes up as each GC ends its marking. An object in use keeps its address until the next time. */
 extern uint32_t yp_markings;
 
+/* For a census: whether the option is on; the global variable that was marked last; and the table of
+ * finalizers, where that is not among the roots that MRI lists. */
+extern bool yp_births_kept;
+extern ID yp_marked_global;
+extern struct st_table *yp_finalizers;
+
 /* For each type of object, how many more to sweep before one is timed. */
 extern uint32_t yp_sweep_countdown[RUBY_T_MASK + 1];
 extern uint64_t yp_sweep_timed_since;
@@ -114,6 +120,10 @@ void yp_on_jit_position(const uint8_t *code, const VALUE *pc);
 void yp_on_jit_compiling(bool begins);
 
 void yp_on_allocation(VALUE object, size_t size);
+void yp_on_malloc(size_t bytes);
+void yp_on_move(VALUE from, VALUE to);
+void yp_on_page_reset(uintptr_t address);
+void yp_on_program_end(void);
 void yp_on_gc_enter(bool collects, bool begins);
 void yp_on_gc_start(unsigned reason, bool major, size_t malloc_bytes);
 void yp_on_gc_phase(enum yp_gc_phase phase);
@@ -185,6 +195,13 @@ void yp_on_free_end(void);
 
 #define YARV_PROF_ALLOCATION(object, size)                                                         \
     YP_WHEN(yp_allocations_watched, yp_on_allocation(object, size))
+#define YARV_PROF_MALLOC(size, old_size)                                                           \
+    YP_WHEN(yp_allocations_watched && (size) > (old_size), yp_on_malloc((size) - (old_size)))
+#define YARV_PROF_MOVE(from, to) YP_WHEN(yp_births_kept, yp_on_move(from, to))
+#define YARV_PROF_PAGE_RESET(address) YP_WHEN(yp_births_kept, yp_on_page_reset(address))
+#define YARV_PROF_PROGRAM_END() YP_IF_ENABLED(yp_on_program_end())
+#define YARV_PROF_MARK_GLOBAL(id) YP_IF_ENABLED(yp_marked_global = (id))
+#define YARV_PROF_FINALIZER_TABLE(table) YP_IF_ENABLED(yp_finalizers = (table))
 #define YARV_PROF_GC_ENTER(collects, begins)                                                       \
     YP_WHEN(yp_gc_watched, yp_on_gc_enter(collects, begins))
 #define YARV_PROF_GC_START(reason, major, malloc_bytes)                                            \

@@ -89,6 +89,19 @@ yp_slot_class(size_t size)
     return (uint32_t)__builtin_clz(2 * slots + 1);
 }
 
+/* Pages of objects are this large, and aligned to that. */
+enum { YP_PAGE_BITS = 16 };
+
+/* Whether one of the VM's own objects holds the program's variables. */
+static inline bool
+yp_holds_variables(VALUE imemo)
+{
+#if RUBY_API_VERSION_MAJOR >= 4
+    if (imemo_type(imemo) == imemo_fields) return true;
+#endif
+    return imemo_type(imemo) == imemo_env;
+}
+
 /* The column for the roots that MRI's collector calls `kind`, or NULL once it has marked all. */
 static inline uint64_t *
 yp_roots_column(struct yp_gc *row, const char *kind)

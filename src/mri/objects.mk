@@ -16,7 +16,7 @@ $(YARV_PROF_OBJS): %.$(OBJEXT): $(srcdir)/%.c $(filter %.h,$(YARV_PROF_FILES)) |
 	$(Q) $(MAKEDIRS) $(@D)
 	$(Q) $(CC) $(CFLAGS) $(XCFLAGS) $(CPPFLAGS) -D_GNU_SOURCE -I$(YARV_PROF_DIR) $(COUTFLAG)$@ -c $<
 
-$(addsuffix .$(OBJEXT),cont eval gc io iseq load process ractor ruby thread vm yjit): $(YARV_PROF_DIR)/mri/hooks.h
+$(addsuffix .$(OBJEXT),cont eval gc io iseq load process ractor ruby thread variable vm yjit): $(YARV_PROF_DIR)/mri/hooks.h
 $(addsuffix .$(OBJEXT),class ractor vm vm_trace): $(YARV_PROF_DIR)/mri/jit_hooks.h
 iseq.$(OBJEXT) vm.$(OBJEXT): $(wildcard $(YARV_PROF_DIR)/mri/twin*.h)
 yarv_prof/mri/control/integrations.$(OBJEXT): $(wildcard $(YARV_PROF_DIR)/integrations/*.rb)

@@ -3,6 +3,7 @@
 #include "mri/control/module.h"
 #include "mri/control/remote.h"
 #include "mri/gc/collector.h"
+#include "mri/memory/memory.h"
 #include "mri/sampling/sampler.h"
 #include "mri/threads/gvl.h"
 #include "mri/vm/bytecode.h"
@@ -25,6 +26,7 @@ plan_restart(void)
 {
     if (!yp_session) return;
     restart.wanted = true;
+    yp_memory_hold();
     restart.settings = yp_session->settings;
     yp_writer_copy_target(yp_session->writer, &restart.target);
 }
@@ -58,6 +60,7 @@ resume(void *unused)
         yp_target_report_unrecorded(&restart.target, &error);
     if (restart.wanted) yp_roster_close(&restart.target.roster);
     restart.wanted = false;
+    yp_memory_release();
     yp_remote_resume();
 }
 

@@ -4,6 +4,7 @@
 #include "mri/control/preamble.h"
 #include "mri/gc/collector.h"
 #include "mri/jit/compiler.h"
+#include "mri/memory/memory.h"
 #include "mri/probes/probes.h"
 #include "mri/sampling/native.h"
 #include "mri/sampling/sampler.h"
@@ -16,7 +17,7 @@
 #include "recorder/os/clock.h"
 #include "recorder/ring/records.h"
 
-bool yp_recording, yp_allocations_watched, yp_misses_watched;
+bool yp_recording, yp_misses_watched;
 
 /* Keeps yp_session alive for threads that a barrier doesn't stop. */
 static pthread_mutex_t lifetime_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -43,7 +44,6 @@ publish(struct yp_session *session)
     pthread_mutex_unlock(&lifetime_lock);
     yp_recording = session != NULL;
     yp_misses_watched = session && session->counts_misses;
-    yp_allocations_watched = session && session->settings.allocations;
 }
 
 /* Runs `work` while no other Ractor does. */
@@ -74,6 +74,7 @@ begin(void *argument)
     write_jit_suspended(session);
     yp_compiler_write_memory(session);
     yp_collector_begin(session);
+    yp_memory_begin(session);
     publish(session);
     yp_threads_begin(session);
 }
@@ -91,11 +92,27 @@ flush(void *argument)
 }
 
 static void
+flush_for_snapshot(void *session)
+{
+    flush(session);
+    yp_memory_flush(session);
+}
+
+static void
+flush_for_exit(void *session)
+{
+    struct yp_ring *ring = GET_EC()->yarv_prof.ring;
+    if (ring) yp_ring_pause(ring); /* the census is not the program's time */
+    yp_memory_exit(session);
+}
+
+static void
 end(void *argument)
 {
     struct yp_session *session = argument;
     yp_timer_stop(&session->timer);
     flush(session);
+    yp_memory_end(session);
     yp_threads_end();
     yp_collector_end();
     publish(NULL);
@@ -181,7 +198,14 @@ yp_recording_take_path(char path[PATH_MAX])
 void
 yp_recording_flush(void)
 {
-    if (yp_session) with_world_stopped(flush, NULL);
+    if (yp_session) with_world_stopped(flush_for_snapshot, NULL);
+}
+
+void
+yp_on_program_end(void)
+{
+    if (yp_births_kept) with_world_stopped(flush_for_exit, NULL);
+    yp_memory_exit(NULL);
 }
 
 bool

@@ -17,7 +17,7 @@ void yp_recording_stop_if_failed(void);
 /* The file of the last recording, once: false if none was started since the last call. */
 bool yp_recording_take_path(char path[PATH_MAX]);
 
-/* Publishes what threads and counters still hold, ahead of a snapshot. */
+/* Publishes what threads and counters still hold, and a census, ahead of a snapshot. */
 void yp_recording_flush(void);
 
 /* These four are safe on any thread, and need no GVL. */

@@ -106,8 +106,9 @@ ask_to_start(struct request *request, const char *path, char **options, size_t c
     for (size_t i = 0; i < count; i++) {
         if (!add_option(request, options[i])) return false;
     }
-    /* A trace slows a live server several times over. But samples cannot hold allocations. */
-    if (!request->settings.mode_chosen && !request->settings.allocations)
+    /* A trace slows a live server several times over. But samples hold allocations only
+     * with `memory`. */
+    if (!request->settings.mode_chosen && (request->settings.memory || !request->settings.allocations))
         add_option(request, (char[]){"mode=sample"});
     if (!yp_settings_check(&request->settings, request->error) ||
         !yp_target_init(&request->target, *path ? path : defaults.target.path, request->error))

@@ -1,6 +1,7 @@
 #include "mri/gc/collector.h"
 
 #include "mri/gc/sweep.h"
+#include "mri/memory/births.h"
 #include "mri/sampling/sampler.h"
 #include "mri/session/identity.h"
 #include "mri/threads/sync.h"
@@ -160,6 +161,7 @@ yp_on_gc_enter(bool collects, bool begins)
 void
 yp_on_gc_start(unsigned reason, bool major, size_t malloc_bytes)
 {
+    yp_births_grow_older();
     if (!gc.phase) return;
     current()->flags = reason | (major ? YP_GC_MAJOR : 0);
     current()->malloc_bytes = malloc_bytes;

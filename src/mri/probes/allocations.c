@@ -1,4 +1,9 @@
-/* The probe for each new object. */
+/* The probes for each new object, and for memory that is taken with malloc.
+ *
+ * With no frame probes there is no stack to point into. So each event then comes with a stack of
+ * one frame, which is its site, and only now and then with the whole. */
+#include "mri/memory/births.h"
+#include "mri/sampling/sampler.h"
 #include "mri/session/identity.h"
 #include "mri/threads/sync.h"
 #include "recorder/os/clock.h"
@@ -10,7 +15,10 @@ top_frame(const rb_execution_context_t *ec)
     return cfp && yp_is_leaf_builtin(yp_frame_iseq(cfp)) ? cfp + 1 : cfp;
 }
 
-/* With no frame probes there is no stack to point into, so gc mode gives a stack of one frame. */
+static const VALUE no_variables[VM_ENV_DATA_SIZE] = {0, 0,
+                                                     VM_FRAME_MAGIC_DUMMY | VM_ENV_FLAG_LOCAL};
+static const rb_control_frame_t no_frame = {.ep = &no_variables[VM_ENV_DATA_SIZE - 1]};
+
 YP_INLINE const rb_control_frame_t *
 nearest_ruby_frame(const rb_execution_context_t *ec)
 {
@@ -18,39 +26,50 @@ nearest_ruby_frame(const rb_execution_context_t *ec)
          cfp++) {
         if (yp_frame_iseq(cfp)) return cfp;
     }
-    return NULL;
+    return &no_frame;
 }
 
-/* False if the frame has yet to be described. */
-static __attribute__((noinline)) bool
-learn_site(struct yp_site *site, const struct yp_stream *stream, const rb_control_frame_t *cfp)
+YP_INLINE struct yp_cached_site *
+cache_entry(struct yp_stream *stream, const rb_control_frame_t *cfp)
 {
+    return &stream->sites[(uintptr_t)cfp->pc / sizeof(VALUE) % YP_CACHED_SITES];
+}
+
+static void
+cache_site(struct yp_stream *stream, const rb_control_frame_t *cfp, struct yp_stack_entry place,
+           uint32_t id)
+{
+    struct yp_cached_site *cached = cache_entry(stream, cfp);
+    *cached = (struct yp_cached_site){
+        cfp->pc, cfp->iseq,        cfp->ep[VM_ENV_DATA_INDEX_ME_CREF], yp_address_epoch, id,
+        0,       {YP_TAG_STACK, 1}};
+    uint8_t *end = yp_put_uint(yp_put_uint(cached->event + 2, place.frame), place.position);
+    cached->size = (uint8_t)(end - cached->event);
+}
+
+/* False if the site is new. */
+static __attribute__((noinline)) bool
+recall_site(struct yp_stream *stream, const rb_control_frame_t *cfp)
+{
+    if (cfp == &no_frame) return false;
     struct yp_id_key key =
         yp_frame_key(VM_FRAME_TYPE(cfp), cfp->iseq, rb_vm_frame_method_entry(cfp));
-    uint32_t id = yp_ids_slot(&stream->ids, key)->id;
-    if (!id) return false;
-    *site = (struct yp_site){
-        cfp->pc, cfp->ep[VM_ENV_DATA_INDEX_ME_CREF], yp_address_epoch, 0, {YP_TAG_STACK, 1}};
-    uint8_t *end = yp_put_uint(yp_put_uint(site->event + 2, id), yp_position(cfp, cfp->pc));
-    site->size = (uint8_t)(end - site->event);
-    return true;
+    struct yp_stack_entry place = {yp_ids_slot(&stream->ids, key)->id, yp_position(cfp, cfp->pc)};
+    uint32_t id = place.frame ? yp_ids_slot(&stream->ids, yp_site_key(place))->id : 0;
+    if (id) cache_site(stream, cfp, place, id);
+    return id != 0;
 }
 
-YP_INLINE uint8_t *
-put_site(uint8_t *cursor, rb_execution_context_t *ec)
+/* NULL if it is new. YJIT can leave another method's pc in a frame, so that alone won't do. */
+YP_INLINE const struct yp_cached_site *
+find_site(const rb_execution_context_t *ec, struct yp_stream *stream)
 {
-    struct yp_stream *stream = ec->yarv_prof.stream;
     const rb_control_frame_t *cfp = nearest_ruby_frame(ec);
-    if (UNLIKELY(!cfp)) {
-        *cursor++ = YP_TAG_STACK;
-        return yp_put_uint(cursor, 0);
-    }
-    struct yp_site *site = &stream->sites[(uintptr_t)cfp->pc / sizeof(VALUE) % YP_SITES];
-    bool known = site->pc == cfp->pc && site->method == cfp->ep[VM_ENV_DATA_INDEX_ME_CREF] &&
-                 site->epoch == yp_address_epoch;
-    if (UNLIKELY(!known) && !learn_site(site, stream, cfp)) return NULL;
-    memcpy(cursor, site->event, sizeof site->event);
-    return cursor + site->size;
+    const struct yp_cached_site *cached = cache_entry(stream, cfp);
+    bool known = cached->pc == cfp->pc && cached->iseq == cfp->iseq &&
+                 cached->method == cfp->ep[VM_ENV_DATA_INDEX_ME_CREF] &&
+                 cached->epoch == yp_address_epoch;
+    return LIKELY(known) || recall_site(stream, cfp) ? cached : NULL;
 }
 
 YP_INLINE uint8_t *
@@ -64,34 +83,125 @@ put_position(uint8_t *cursor, rb_execution_context_t *ec)
     return yp_put_event(cursor, YP_TAG_AT, yp_position(cfp, cfp->pc));
 }
 
-YP_INLINE bool
-put_allocation(rb_execution_context_t *ec, uint32_t class_id)
+/* With no class, the bytes are malloc's. */
+YP_INLINE uint8_t *
+put_taken(uint8_t *cursor, uint32_t class_id, size_t bytes)
 {
+    if (class_id) return yp_put_event(cursor, YP_TAG_ALLOCATION, class_id);
+    uint8_t *end = yp_put_uint(cursor + 2, bytes);
+    cursor[0] = YP_TAG_MALLOC;
+    cursor[1] = (uint8_t)(end - cursor - 2);
+    return end;
+}
+
+YP_INLINE void
+note_birth(struct yp_stream *stream, VALUE object, uint32_t site)
+{
+    if (!object || !yp_births_kept) return;
+    stream->newest = object;
+    yp_birth_set(object, yp_birth_now(site));
+}
+
+/* False if it has done nothing. */
+YP_INLINE bool
+take_quickly(rb_execution_context_t *ec, VALUE object, uint32_t class_id, size_t bytes)
+{
+    struct yp_stream *stream = ec->yarv_prof.stream;
     struct yp_ring *ring = ec->yarv_prof.ring;
     uint8_t *cursor = yp_ring_cursor(ring);
-    if (UNLIKELY(!class_id || !yp_ring_ready(ring, cursor))) return false;
-    cursor = ec->yarv_prof.enter ? put_position(cursor, ec) : put_site(cursor, ec);
-    if (UNLIKELY(!cursor)) return false;
-    yp_ring_publish(ring, yp_put_event(cursor, YP_TAG_ALLOCATION, class_id));
+    if (UNLIKELY(!yp_ring_ready(ring, cursor))) return false;
+
+    const struct yp_cached_site *cached = NULL;
+    if (stream->session->has_sites) {
+        cached = find_site(ec, stream);
+        if (UNLIKELY(!cached || bytes >= yp_sites[cached->id].countdown)) return false;
+    }
+    if (cached && !stream->session->enter) {
+        memcpy(cursor, cached->event, sizeof cached->event);
+        cursor += cached->size;
+    } else if (UNLIKELY(!(cursor = put_position(cursor, ec)))) {
+        return false;
+    }
+    yp_ring_publish(ring, put_taken(cursor, class_id, bytes));
+    if (!cached) return true;
+    yp_sites[cached->id].countdown -= (uint32_t)bytes;
+    note_birth(stream, object, cached->id);
     return true;
 }
 
+static struct yp_stack_entry
+entry_at(void *stack, uint32_t index)
+{
+    return ((const struct yp_stack_entry *)stack)[index];
+}
+
+static void
+give_stack(const struct yp_stream *stream, struct yp_stack_entry *stack, uint32_t depth)
+{
+    if (!stream->session->enter) yp_ring_write_stack(stream->ring, depth, entry_at, stack);
+}
+
+/* False if there is no memory for it. */
+static bool
+sample_stack(rb_execution_context_t *ec, const rb_control_frame_t *top, uint32_t id, size_t bytes)
+{
+    struct yp_stream *stream = ec->yarv_prof.stream;
+    const rb_control_frame_t *end = RUBY_VM_END_CONTROL_FRAME(ec);
+    uint32_t depth = top == &no_frame ? 0 : yp_stream_check_depth(stream, (size_t)(end - top));
+    struct yp_stack_entry *stack = malloc((depth + 1) * sizeof *stack);
+    if (!stack) return false;
+    for (uint32_t i = 0; i < depth; i++) {
+        const rb_control_frame_t *cfp = end - 1 - i;
+        stack[i] = (struct yp_stack_entry){yp_frame_id(stream, cfp), yp_position(cfp, cfp->pc)};
+    }
+    give_stack(stream, stack, depth);
+    /* Memory from malloc is mostly for the object that the same instruction has just made. */
+    if (yp_births_kept)
+        yp_birth_sample(ec, stream->newest, id, yp_sites[id].interval, stack, depth);
+    yp_site_restart(&yp_sites[id], bytes, depth);
+    free(stack);
+    return true;
+}
+
+static void
+count_at_site(rb_execution_context_t *ec, VALUE object, size_t bytes)
+{
+    struct yp_stream *stream = ec->yarv_prof.stream;
+    const rb_control_frame_t *cfp = nearest_ruby_frame(ec);
+    struct yp_stack_entry place = {yp_frame_id(stream, cfp), yp_position(cfp, cfp->pc)};
+    uint32_t id = yp_site_id(stream, cfp, place);
+    cache_site(stream, cfp, place, id);
+    note_birth(stream, object, id);
+    if (bytes < yp_sites[id].countdown)
+        yp_sites[id].countdown -= (uint32_t)bytes;
+    else if (sample_stack(ec, cfp, id, bytes))
+        return;
+    give_stack(stream, &place, 1);
+}
+
+static size_t
+slot_bytes(size_t size)
+{
+    return 5 * sizeof(VALUE) << (31 - yp_slot_class(size));
+}
+
 YP_SLOW_PATH void
-allocate_slowly(rb_execution_context_t *ec, VALUE object, size_t size)
+take_slowly(rb_execution_context_t *ec, VALUE object, size_t size)
 {
     int saved_errno = errno;
     struct yp_stream *stream = ec->yarv_prof.stream;
-    if (ec->yarv_prof.enter) {
+    if (stream->session->enter) {
         yp_stream_sync(ec, top_frame(ec));
     } else {
-        const rb_control_frame_t *site = nearest_ruby_frame(ec);
+        yp_sampler_write(stream); /* or their times would come after a later one */
         yp_stream_select(ec);
         yp_ring_write_time(stream->ring, yp_clock_ns());
-        if (site) yp_frame_id(stream, site);
     }
-    uint32_t class_id = yp_class_id(stream, object, size);
+    if (stream->session->has_sites) count_at_site(ec, object, object ? slot_bytes(size) : size);
+    uint32_t class_id = object ? yp_class_id(stream, object, size) : 0;
     yp_ring_resume(stream->ring);
-    put_allocation(ec, class_id);
+    if (class_id || !object)
+        yp_ring_publish(stream->ring, put_taken(yp_ring_cursor(stream->ring), class_id, size));
     errno = saved_errno;
 }
 
@@ -99,7 +209,21 @@ void
 yp_on_allocation(VALUE object, size_t size)
 {
     rb_execution_context_t *ec = GET_EC();
-    if (UNLIKELY(!ec->yarv_prof.stream)) return;
+    if (UNLIKELY(!ec->yarv_prof.stream)) {
+        if (yp_births_kept) yp_birth_set(object, 0);
+        return;
+    }
     uint32_t class_id = yp_ids_slot(&ec->yarv_prof.stream->ids, yp_class_key(object, size))->id;
-    if (!put_allocation(ec, class_id)) allocate_slowly(ec, object, size);
+    if (UNLIKELY(!class_id || !take_quickly(ec, object, class_id, slot_bytes(size))))
+        take_slowly(ec, object, size);
+}
+
+void
+yp_on_malloc(size_t bytes)
+{
+    rb_execution_context_t *ec = rb_current_execution_context(false);
+    if (!ec || !ec->yarv_prof.stream || rb_ec_thread_ptr(ec)->blocking_region_buffer ||
+        rb_during_gc())
+        return;
+    if (UNLIKELY(!take_quickly(ec, Qfalse, 0, bytes))) take_slowly(ec, Qfalse, bytes);
 }

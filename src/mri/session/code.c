@@ -45,16 +45,18 @@ yp_code_write_opcodes(const struct yp_session *session)
 }
 
 uint32_t
-yp_code_for_compiler(struct yp_session *session)
+yp_code_stand_in(struct yp_session *session, const char *path, int32_t line, uint8_t opcode)
 {
-    enum { SIZE_DATE_AND_LINES = 4 };
     struct yp_records *record = yp_record_begin(session->channel, YP_RECORD_CODE);
     yp_record_uint(record, ++session->codes);
-    yp_record_cstr(record, YP_COMPILER_NAME);
+    yp_record_cstr(record, path);
     yp_record_cstr(record, "");
-    for (int i = 0; i < SIZE_DATE_AND_LINES; i++) yp_record_uint(record, 0);
+    yp_record_uint(record, 0);
+    yp_record_uint(record, 0);
+    yp_record_int(record, line);
+    yp_record_int(record, line);
     yp_record_uint(record, 1);
-    yp_record_u8(record, YP_OPCODES);
+    yp_record_u8(record, opcode);
     yp_record_int(record, 0);
     yp_record_cstr(record, "");
     yp_record_end(record);

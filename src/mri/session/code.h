@@ -15,8 +15,9 @@ void yp_code_write_opcodes(const struct yp_session *session);
 /* YJIT's compiler is given a method, a file and an instruction of this name. As a C function, its
  * time would go to the line and instruction that called it. */
 #define YP_COMPILER_NAME "(YJIT compiler)"
-/* Describes that code, and returns its id. */
-uint32_t yp_code_for_compiler(struct yp_session *session);
+/* Describes code of one instruction that stands for something else, and returns its id. */
+uint32_t yp_code_stand_in(struct yp_session *session, const char *path, int32_t line,
+                          uint8_t opcode);
 
 /* Returns the iseq's id, or 0 on failure. Its counts are written under `frame`. */
 uint32_t yp_code_adopt(struct yp_session *session, const rb_iseq_t *iseq, uint32_t frame);

@@ -1,5 +1,6 @@
 #include "mri/session/identity.h"
 
+#include "mri/vm/bytecode.h"
 #include "mri/vm/stack_room.h"
 
 /* Descriptions hold the VM lock without joining a barrier: no GC or stop may come within a probe.
@@ -71,16 +72,26 @@ yp_frame_id(struct yp_stream *stream, const rb_control_frame_t *cfp)
 }
 
 uint32_t
+yp_stand_in_frame(struct yp_session *session, const char *name, const char *path, int32_t line,
+                  uint8_t opcode)
+{
+    static struct yp_frame_name frame = {.kind = YP_FRAME_METHOD};
+    uint32_t id = next_id(session, &session->frames);
+    frame.name.size = 0;
+    yp_text_cstr(&frame.name, name);
+    if (id) write_frame(session->channel, id, yp_code_stand_in(session, path, line, opcode), &frame);
+    return id;
+}
+
+uint32_t
 yp_compiler_id(struct yp_stream *stream)
 {
-    static const struct yp_frame_name frame = {
-        .kind = YP_FRAME_METHOD, .name = {sizeof YP_COMPILER_NAME - 1, YP_COMPILER_NAME}};
     struct yp_session *session = stream->session;
     unsigned level = 0;
     RB_VM_LOCK_ENTER_LEV_NB(&level);
-    if (!session->compiler_frame && (session->compiler_frame = next_id(session, &session->frames)))
-        write_frame(session->channel, session->compiler_frame, yp_code_for_compiler(session),
-                    &frame);
+    if (!session->compiler_frame)
+        session->compiler_frame =
+            yp_stand_in_frame(session, YP_COMPILER_NAME, YP_COMPILER_NAME, 0, YP_OPCODES);
     RB_VM_LOCK_LEAVE_LEV(&level);
     return session->compiler_frame;
 }

@@ -35,6 +35,9 @@ yp_class_key(VALUE object, size_t size)
 uint32_t yp_frame_id(struct yp_stream *stream, const rb_control_frame_t *cfp);
 uint32_t yp_frame_id_of(struct yp_stream *stream, VALUE magic, const rb_iseq_t *iseq,
                         const rb_callable_method_entry_t *method);
+/* A new frame, with the code of yp_code_stand_in. It needs the VM lock. */
+uint32_t yp_stand_in_frame(struct yp_session *session, const char *name, const char *path,
+                           int32_t line, uint8_t opcode);
 /* A frame that stands for YJIT's compiler. */
 uint32_t yp_compiler_id(struct yp_stream *stream);
 uint32_t yp_class_id(struct yp_stream *stream, VALUE object, size_t size);

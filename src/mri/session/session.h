@@ -23,6 +23,7 @@ struct yp_session {
     yp_frame_probe *enter, *leave;
     bool sampler, counting; /* the mode takes samples; it has only counters */
     bool counts_misses;     /* which would add to the times of a mode that has any */
+    bool has_sites;         /* see mri/memory/sites.h */
     bool inherited;         /* by a forked child, which must write nothing of it */
 
     /* Guards the lists, and what the timer reads through them. */
@@ -43,7 +44,7 @@ struct yp_session {
     uint32_t codes, frames, classes, details; /* the last ids given out */
     struct yp_ids detail_ids;
     struct yp_ids cleared_caches; /* of constants, each with the detail of what cleared it */
-    uint32_t compiler_frame;
+    uint32_t compiler_frame, censuses;
     struct yp_jit_state jit; /* as last written */
     bool jit_named, jit_suspension_written;
 };

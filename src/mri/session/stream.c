@@ -15,7 +15,7 @@ yp_stream_open(struct yp_session *session, rb_ractor_t *ractor, struct yp_sample
     if (ractor != GET_VM()->ractor.main_ractor && size > SMALL_RING)
         size = size / 16 > SMALL_RING ? size / 16 : SMALL_RING;
 
-    size_t sites = session->settings.allocations && !session->enter ? YP_SITES : 0;
+    size_t sites = session->has_sites ? YP_CACHED_SITES : 0;
     struct yp_stream *stream = calloc(1, sizeof *stream + sites * sizeof *stream->sites);
     if (!stream || (session->sampler && !samples) ||
         !yp_ids_init(&stream->ids, session->channel, session->counting) ||

@@ -7,11 +7,12 @@
 #include "recorder/ring/ring.h"
 #include "recorder/ring/tallies.h"
 
-/* In gc mode, the stack event that was last written for an allocation at this pc. */
-struct yp_site {
+/* The site that last allocated at this pc, and the stack event that stands for it. */
+struct yp_cached_site {
     const VALUE *pc;
+    const rb_iseq_t *iseq;
     VALUE method;
-    uint32_t epoch;
+    uint32_t epoch, id;
     uint8_t size, event[11];
 };
 
@@ -21,7 +22,7 @@ struct yp_known_detail {
     uint32_t id, markings;
 };
 
-enum { YP_SITES = 2048, YP_KNOWN_DETAIL_BITS = 11 };
+enum { YP_CACHED_SITES = 2048, YP_KNOWN_DETAIL_BITS = 11 };
 
 struct yp_stream {
     struct yp_ids ids;
@@ -40,7 +41,8 @@ struct yp_stream {
     struct yp_known_detail known_classes[1 << YP_KNOWN_DETAIL_BITS];
     struct yp_known_detail known_shapes[1 << YP_KNOWN_DETAIL_BITS];
 
-    struct yp_site sites[]; /* YP_SITES of them, if they are needed */
+    VALUE newest; /* the last object made, which may have died since */
+    struct yp_cached_site sites[]; /* YP_CACHED_SITES of them, if they are needed */
 };
 
 /* Takes over `samples`, which sample mode must have. */

@@ -10,12 +10,6 @@ yp_names_init(void)
 }
 
 static bool
-is_module(VALUE object)
-{
-    return RB_TYPE_P(object, T_CLASS) || RB_TYPE_P(object, T_MODULE);
-}
-
-static bool
 is_singleton(VALUE module)
 {
     return RB_TYPE_P(module, T_CLASS) && RB_FL_TEST_RAW(module, RUBY_FL_SINGLETON);
@@ -43,7 +37,7 @@ add_anonymous(struct yp_text *text, const char *kind, const rb_iseq_t *code)
 static void
 add_plain_module(struct yp_text *text, VALUE module, const rb_iseq_t *code)
 {
-    VALUE name = is_module(module) ? rb_mod_name(module) : Qnil;
+    VALUE name = yp_is_module(module) ? rb_mod_name(module) : Qnil;
     if (NIL_P(name)) {
         add_anonymous(text, RB_TYPE_P(module, T_MODULE) ? "#<Module:" : "#<Class:", code);
         return;
@@ -83,7 +77,7 @@ add_owner(struct yp_text *text, VALUE owner, const rb_iseq_t *code)
         yp_text_cstr(text, "#<Class:");
         add_plain_module(text, RCLASS_ATTACHED_OBJECT(object), code);
         yp_text_cstr(text, ">");
-    } else if (is_module(object)) {
+    } else if (yp_is_module(object)) {
         add_plain_module(text, object, code);
     } else {
         yp_text_cstr(text, "#<");
@@ -207,7 +201,7 @@ yp_name_class(struct yp_text *out, VALUE klass)
     if (RB_TYPE_P(klass, T_ICLASS)) klass = RBASIC_CLASS(klass);
     if (!is_singleton(klass)) {
         add_plain_module(out, klass, NULL);
-        return is_module(klass) && !NIL_P(rb_mod_name(klass));
+        return yp_is_module(klass) && !NIL_P(rb_mod_name(klass));
     }
     yp_text_cstr(out, "#<Class:");
     add_owner(out, klass, NULL);

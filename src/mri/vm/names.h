@@ -15,6 +15,12 @@ void yp_names_init(void);
 void yp_name_frame(struct yp_frame_name *out, VALUE magic, const rb_iseq_t *iseq,
                    const rb_callable_method_entry_t *method);
 
+static inline bool
+yp_is_module(VALUE object)
+{
+    return RB_TYPE_P(object, T_CLASS) || RB_TYPE_P(object, T_MODULE);
+}
+
 /* The class that Ruby code would see the new object as having, or 0 for an internal one. */
 static inline VALUE
 yp_visible_class(VALUE object)

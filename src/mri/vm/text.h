@@ -43,6 +43,12 @@ yp_text_number(struct yp_text *text, long number)
     yp_text_bytes(text, first, (size_t)(digits + sizeof digits - first));
 }
 
+static inline bool
+yp_text_equal(const struct yp_text *a, const struct yp_text *b)
+{
+    return a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
+}
+
 static inline void
 yp_record_string(struct yp_records *record, VALUE string)
 {

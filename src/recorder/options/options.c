@@ -11,7 +11,7 @@
 #define MIB (KIB * KIB)
 
 const struct yp_settings yp_default_settings = {
-    .integrations = true, .bufsize = 8 * MIB, .rate = 1000};
+    .integrations = true, .holders = true, .bufsize = 8 * MIB, .rate = 1000};
 
 static struct yp_mode_list mode_help, mode_names;
 static char allocations_help[sizeof mode_names + 32];
@@ -72,6 +72,18 @@ static bool
 parse_allocations(struct yp_settings *settings, const char *text)
 {
     return boolean(text, &settings->allocations);
+}
+
+static bool
+parse_memory(struct yp_settings *settings, const char *text)
+{
+    return boolean(text, &settings->memory);
+}
+
+static bool
+parse_holders(struct yp_settings *settings, const char *text)
+{
+    return boolean(text, &settings->holders);
 }
 
 static bool
@@ -142,6 +154,10 @@ const struct yp_setting yp_setting_table[YP_SETTING_COUNT] = {
      "wall or cpu", parse_clock},
     {"allocations", "allocations", "YARV_PROF_ALLOCATIONS", "[=1]", allocations_help, "1 or 0",
      parse_allocations},
+    {"memory", "memory", "YARV_PROF_MEMORY", "[=1]",
+     "allocations, and what stays alive; in gc mode unless told", "1 or 0", parse_memory},
+    {"holders", "holders", "YARV_PROF_HOLDERS", "1|0",
+     "with --memory: find what holds the live objects (default 1)", "1 or 0", parse_holders},
     {"stacks", "stacks", "YARV_PROF_STACKS", "[=1]",
      "in count mode: record callers too, for --include and --mark", "1 or 0", parse_stacks},
     {"rate", "rate", "YARV_PROF_RATE", "N", "samples a second in sample mode (default 1000)",
@@ -207,7 +223,10 @@ bool
 yp_settings_check(const struct yp_settings *settings, struct yp_error *error)
 {
     const char *mode = yp_modes[settings->mode].name;
-    if (settings->allocations && !yp_mode_has(settings->mode, YP_SEES_ALLOCATIONS))
+    if (settings->memory && !yp_mode_has(settings->mode, YP_HAS_CLOCK))
+        return yp_error_set(error, "memory needs mode %s, not %s",
+                            yp_modes_with(YP_HAS_CLOCK, " or ").text, mode);
+    if (settings->allocations && !settings->memory && !yp_mode_has(settings->mode, YP_SEES_ALLOCATIONS))
         return yp_error_set(error, "allocations needs mode %s, not %s",
                             yp_modes_with(YP_SEES_ALLOCATIONS, " or ").text, mode);
     if (settings->native && !yp_mode_has(settings->mode, YP_TAKES_SAMPLES))
@@ -230,5 +249,7 @@ yp_settings_in_effect(const struct yp_settings *settings)
         effective.mode = YP_MODE_TRACE;
         effective.no_ticks = true;
     }
+    if (settings->memory && !settings->mode_chosen) effective.mode = YP_MODE_GC;
+    effective.allocations |= settings->memory;
     return effective;
 }

@@ -16,6 +16,7 @@ struct yp_settings {
     bool cpu_clock;
     bool monotonic;
     bool allocations;
+    bool memory, holders;
     bool integrations;
     bool stacks;
     bool native;
@@ -38,7 +39,7 @@ struct yp_setting {
     bool (*parse)(struct yp_settings *settings, const char *text);
 };
 
-enum { YP_SETTING_COUNT = 13 };
+enum { YP_SETTING_COUNT = 15 };
 extern const struct yp_setting yp_setting_table[YP_SETTING_COUNT];
 extern const struct yp_settings yp_default_settings;
 
@@ -50,7 +51,8 @@ bool yp_settings_assign(struct yp_settings *settings, char *assignment, struct y
 bool yp_settings_read_environment(struct yp_settings *settings, struct yp_error *error);
 /* Refuses options that contradict each other. */
 bool yp_settings_check(const struct yp_settings *settings, struct yp_error *error);
-/* A count with stacks is recorded as a trace whose probes read no clock. */
+/* A count with stacks is recorded as a trace whose probes read no clock. `memory` implies
+ * `allocations`, and gc mode unless another was chosen. */
 struct yp_settings yp_settings_in_effect(const struct yp_settings *settings);
 
 #endif
