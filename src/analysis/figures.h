@@ -10,6 +10,7 @@
 struct yp_figures {
     int64_t running_ns, waiting_ns, gvl_ns, gc_ns;
     int64_t instructions, samples, allocations, bytes;
+    int64_t malloc_bytes, retained_objects, retained_bytes;
 };
 
 /* What views call total time: GC stays out. */
@@ -17,6 +18,13 @@ static inline int64_t
 yp_elapsed(const struct yp_figures *figures)
 {
     return figures->running_ns + figures->waiting_ns + figures->gvl_ns;
+}
+
+/* Of two amounts that are not negative, whatever a damaged file holds. */
+static inline int64_t
+yp_saturated_sum(int64_t a, int64_t b)
+{
+    return a > INT64_MAX - b ? INT64_MAX : a + b;
 }
 
 bool yp_figures_any(const struct yp_figures *figures);

@@ -14,6 +14,12 @@ blocked(const struct yp_figures *figures)
     return figures->waiting_ns + figures->gvl_ns;
 }
 
+static int64_t
+memory_taken(const struct yp_figures *figures)
+{
+    return (int64_t)((uint64_t)figures->bytes + (uint64_t)figures->malloc_bytes);
+}
+
 const struct yp_measure yp_measures[] = {
     {"running", "running time", YP_UNIT_NANOSECONDS, YP_TIMES_CODE, FIELD(running_ns),
      .after_sum = "running", .page_title = "Running time"},
@@ -34,6 +40,15 @@ const struct yp_measure yp_measures[] = {
      .page_title = "Allocations"},
     {"bytes", "bytes allocated", YP_UNIT_BYTES, YP_SEES_ALLOCATIONS, YP_PROCESS_ALLOCATIONS,
      COLUMNS(bytes)},
+    {"malloc", "bytes from malloc", YP_UNIT_BYTES, YP_SEES_ALLOCATIONS, YP_PROCESS_MALLOC,
+     COLUMNS(malloc_bytes), .heading = "Malloc", .rank = 6, .after_sum = "from malloc"},
+    {"memory", "memory taken", YP_UNIT_BYTES, YP_SEES_ALLOCATIONS, YP_PROCESS_MALLOC,
+     .sum = memory_taken, .page_title = "Memory taken", .pprof_name = "alloc_space"},
+    {"retained", "memory retained", YP_UNIT_BYTES, YP_HAS_CLOCK, YP_PROCESS_MEMORY,
+     COLUMNS(retained_bytes), .heading = "Retained", .rank = 5, .after_sum = "retained",
+     .page_title = "Retained memory", .pprof_name = "inuse_space"},
+    {"retained_objects", "objects retained", YP_UNIT_COUNT, YP_HAS_CLOCK, YP_PROCESS_MEMORY,
+     COLUMNS(retained_objects), .pprof_name = "inuse_objects"},
     {0},
 };
 static_assert(sizeof yp_measures <= YP_MAX_MEASURES * sizeof *yp_measures, "raise the limit");

@@ -13,7 +13,7 @@ struct yp_measure {
     const char *title; /* for --measure, exports and diff */
     enum yp_unit unit;
     unsigned abilities; /* of the modes that record it */
-    uint32_t flags;     /* what else the process must have been recorded with */
+    uint32_t flags;     /* what else the process must have been recorded with; enough alone */
     size_t offset;      /* in struct yp_figures, unless it has a `sum` of several */
     int64_t (*sum)(const struct yp_figures *figures);
     const char *key, *total_key; /* its columns in CSV and JSON */
@@ -22,6 +22,7 @@ struct yp_measure {
     bool hides_trifles;          /* that is left out if it is under 0.1% of the running time */
     const char *after_sum;       /* what follows its amount in a report's header */
     const char *page_title;
+    const char *pprof_name; /* if pprof knows it by another name */
 };
 
 enum { YP_MAX_MEASURES = 24 };

@@ -15,10 +15,11 @@ struct yp_profile_query {
     struct yp_filter filter;
     enum yp_split split; /* puts a node under the root for each thread, fiber or set of marks */
     const struct yp_mark_index *marks; /* for the last of those */
-    bool positions;       /* fills `bodies` and `allocations`, which costs time and memory */
+    bool positions;       /* fills `bodies`, `allocations` and `retained`, at some cost */
     bool by_name;         /* one node for each caller and method, whatever the line */
     bool no_blocks;       /* hides blocks */
     bool no_instructions; /* is quicker, for not counting the instructions of a trace */
+    bool census_only;     /* is far quicker, for reading no events */
     /* Past this many nodes, over all workers, the lightest paths are dropped; 0 for no limit. */
     uint64_t max_nodes;
     /* For a view that shows paths. One that is dropped and comes back lacks its earlier calls: if

@@ -81,8 +81,8 @@ extern bool yp_misses_watched;
 /* Goes up as each GC ends its marking. An object in use keeps its address until the next time. */
 extern uint32_t yp_markings;
 
-/* For a census: whether the option is on; the global variable that was marked last; and the table of
- * finalizers, where that is not among the roots that MRI lists. */
+/* For a census: whether the option is on; the global variable that was marked last; and the table
+ * of finalizers, where that is not among the roots that MRI lists. */
 extern bool yp_births_kept;
 extern ID yp_marked_global;
 extern struct st_table *yp_finalizers;

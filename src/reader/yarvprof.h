@@ -161,6 +161,19 @@ struct yp_jit_memory {
     bool full;                         /* it could compile no more */
 };
 
+/* Objects of one class that a census found alive, and that one instruction had made. */
+struct yp_survivors {
+    const char *class_name;
+    /* What holds most of that instruction's objects of the class; and what holds the one whose
+     * stack was sampled. Either can be empty. */
+    const char *holder, *own_holder;
+    uint64_t objects, bytes;
+    uint32_t mean_age, oldest_age; /* in collections, over all of those objects */
+    uint32_t flags;                /* enum yp_survivors_flag */
+    bool sampled; /* they are a whole stack's share; otherwise callers, thread and time are unknown
+                   */
+};
+
 struct yp_warning {
     bool damage; /* the recording is not whole */
     const char *message;
@@ -196,6 +209,10 @@ struct yp_info {
     const struct yp_tally *const *tallies; /* in no order */
     size_t tally_count;
     const struct yp_jit_memory *jit_memory; /* of the fullest process; NULL if no file says */
+
+    /* How many processes have a census, when the latest was, and the longest that one took. */
+    size_t census_count;
+    double census_ns, census_pause_ns;
 };
 
 struct yp_run;
@@ -363,6 +380,12 @@ struct yp_reporter {
      * times. */
     void (*mark)(void *user, const struct yp_mark *mark);
     void (*query)(void *user, const struct yp_query *query);
+
+    /* top->instruction took this much more memory with malloc or realloc. */
+    void (*malloc_bytes)(const struct yp_cursor *cursor, uint64_t bytes);
+    /* After `counts`: each part of each process's last census, with the stack that made it. That is
+     * neither entered nor exited. A selection that narrows takes only the sampled ones. */
+    void (*survivors)(const struct yp_cursor *cursor, const struct yp_survivors *survivors);
     /* A new member goes here, and is as wide as a pointer, so that it lies in no older padding. */
 };
 

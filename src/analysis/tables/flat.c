@@ -127,15 +127,11 @@ add_allocation(struct rows *rows, const struct yp_allocation *allocation)
     };
     struct yp_key key = {like.path, like.class_name, (uint64_t)like.line};
     size_t index = find_group(rows, key, &like)->row;
-    struct yp_figures objects = {
-        .allocations = allocation->count,
-        .bytes = (int64_t)((uint64_t)allocation->count * type->slot_size),
-    };
 
     assert(rows->flat.rows);
     rows->flat.rows[index].method = allocation->method;
     rows->flat.rows[index].count += allocation->count;
-    add_to_both(&rows->flat, index, objects);
+    add_to_both(&rows->flat, index, yp_allocation_figures(allocation));
 }
 
 /* Hidden frames' instructions are in no line, so they alone don't make a remainder. */
@@ -170,6 +166,7 @@ compare_costs(const struct yp_cost *a, const struct yp_cost *b)
         {self[0].instructions, self[1].instructions},
         {self[0].gc_ns, self[1].gc_ns},
         {self[0].allocations, self[1].allocations},
+        {self[0].malloc_bytes, self[1].malloc_bytes},
         {yp_elapsed(&total[0]), yp_elapsed(&total[1])},
     };
 
@@ -201,7 +198,7 @@ yp_flat_finish(struct yp_flat flat, const struct yp_profile *profile)
         struct yp_row *row = &flat.rows[i];
         struct yp_figures total = yp_cost_get(&row->cost, YP_TOTAL);
 
-        if (yp_mode_has(profile->mode, YP_TAKES_SAMPLES))
+        if (yp_mode_has(profile->mode, YP_TAKES_SAMPLES) && !row->class_name)
             row->count = yp_cost_get(&row->cost, YP_SELF).samples;
         if (row->count || yp_figures_any(&total)) flat.rows[kept++] = *row;
     }

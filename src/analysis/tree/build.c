@@ -35,6 +35,7 @@ release(struct yp_profile *profile)
 {
     free(profile->bodies);
     free(profile->allocations);
+    free(profile->retained);
     yp_arena_free(&profile->arena);
 }
 
@@ -76,6 +77,7 @@ replay(struct yp_run *run, const struct yp_builder_plan *plan, size_t workers,
 
     bool replayed =
         yp_replay_parallel(run, &plan->query->selection, &reporter, users, workers, error);
+    yp_builders_settle(builders, workers);
     for (size_t i = 0; plan->kept && i < workers; i++) yp_builder_shrink(&builders[i]);
     for (size_t i = workers; i-- > 0;) {
         yp_builder_end(&builders[i]);
@@ -92,6 +94,7 @@ replay(struct yp_run *run, const struct yp_builder_plan *plan, size_t workers,
         return NULL;
     }
     yp_profile_add_up(profile);
+    if (yp_samples_callers(&plan->info->overall)) yp_profile_drop_empty(profile);
     return profile;
 }
 

@@ -59,6 +59,8 @@ yp_builder_start(struct yp_builder *builder, const struct yp_builder_plan *plan)
         .bodies = yp_index_make(FIRST_INDEX_BITS),
         .details = yp_index_make(FIRST_INDEX_BITS),
         .allocations = yp_index_make(FIRST_INDEX_BITS),
+        .sites = yp_index_make(FIRST_INDEX_BITS),
+        .debts = yp_index_make(FIRST_INDEX_BITS),
     };
     yp_builder_restart(builder);
     if (plan->query->positions)
@@ -73,6 +75,8 @@ yp_builder_end(struct yp_builder *builder)
     free(builder->details.slots);
     free(builder->allocations.slots);
     free(builder->dropped.slots);
+    free(builder->sites.slots);
+    free(builder->debts.slots);
     yp_arena_free(&builder->keys);
     yp_arena_adopt(&builder->profile.arena, &builder->nodes);
 }
@@ -189,20 +193,23 @@ yp_builder_detail(struct yp_builder *builder, struct yp_body *body,
     return detail;
 }
 
-struct yp_allocation *
-yp_builder_allocation(struct yp_builder *builder, struct yp_allocation like)
+void
+yp_builder_add_allocation(struct yp_builder *builder, struct yp_allocation more)
 {
     struct yp_profile *profile = &builder->profile;
-    struct yp_key key = {like.method, like.instruction, like.type->index};
+    struct yp_key key = {more.method, more.instruction, more.type->index};
     struct allocation_entry *entry =
         yp_index_get(&builder->allocations, key, &builder->keys, sizeof *entry);
 
     if (builder->allocations.count > profile->allocation_count) {
         entry->index = profile->allocation_count;
-        like.count = 0;
-        *YP_APPEND(profile->allocations, profile->allocation_count) = like;
+        *YP_APPEND(profile->allocations, profile->allocation_count) = more;
+        return;
     }
-    return &profile->allocations[entry->index];
+
+    struct yp_allocation *sum = &profile->allocations[entry->index];
+    sum->count += more.count;
+    sum->malloc_bytes = yp_saturated_sum(sum->malloc_bytes, more.malloc_bytes);
 }
 
 void
@@ -272,6 +279,5 @@ yp_builder_merge(struct yp_builder *builder, struct yp_builder *later)
             merge_body(builder, yp_builder_body(builder, profile->info->methods[i], body->code),
                        body);
     for (size_t i = 0; i < profile->allocation_count; i++)
-        yp_builder_allocation(builder, profile->allocations[i])->count +=
-            profile->allocations[i].count;
+        yp_builder_add_allocation(builder, profile->allocations[i]);
 }

@@ -40,6 +40,12 @@ struct yp_branch {
     int64_t weight, charges;
 };
 
+/* Where one amount goes. */
+struct yp_destination {
+    struct yp_branch *branch;
+    const struct yp_instruction *instruction; /* or NULL */
+};
+
 /* What all the builders of one replay share. */
 struct yp_builder_plan {
     const struct yp_info *info;
@@ -64,6 +70,11 @@ struct yp_builder {
     size_t least_shrunk;             /* the size below which it doesn't shrink */
     bool restarted;
     struct yp_open_marks open; /* when split by marks */
+
+    /* For memory.c. Its entries are in `keys`. */
+    struct yp_index sites, debts;
+    struct yp_allocating_site *site_list;
+    struct yp_allocation newest;
 };
 
 static inline void
@@ -97,10 +108,33 @@ struct yp_body *yp_builder_body(struct yp_builder *builder, const struct yp_meth
                                 const struct yp_code *code);
 struct yp_detail *yp_builder_detail(struct yp_builder *builder, struct yp_body *body,
                                     const struct yp_instruction *instruction, bool native);
-struct yp_allocation *yp_builder_allocation(struct yp_builder *builder, struct yp_allocation like);
+void yp_builder_add_allocation(struct yp_builder *builder, struct yp_allocation more);
 
 /* The callbacks that fill a builder. */
 struct yp_reporter yp_builder_reporter(const struct yp_profile_query *query);
+
+struct yp_destination yp_place_of_top(const struct yp_cursor *cursor);
+/* The same for a stack that no event has entered. */
+struct yp_destination yp_builder_place_stack(const struct yp_cursor *cursor);
+/* For all figures but those in a meter. Returns whether they went to a spot as well as a node. */
+bool yp_builder_add(struct yp_builder *builder, struct yp_destination place,
+                    const struct yp_figures *figures);
+
+/* memory.c */
+void yp_count_allocation(const struct yp_cursor *cursor, const struct yp_class *type);
+void yp_count_malloc(const struct yp_cursor *cursor, uint64_t bytes);
+void yp_count_survivors(const struct yp_cursor *cursor, const struct yp_survivors *survivors);
+/* Places the allocations that still wait for a stack. It must come before branches go. */
+void yp_builders_settle(struct yp_builder *builders, size_t count);
+/* Takes out the nodes that only a stack of one frame made, once the profile is added up. */
+void yp_profile_drop_empty(struct yp_profile *profile);
+
+/* Whether the callers of its allocations are sampled. */
+static inline bool
+yp_samples_callers(const struct yp_process *process)
+{
+    return process->flags & YP_PROCESS_MALLOC && !yp_mode_has(process->mode, YP_SEES_CALLS);
+}
 
 /* Turns corrected times into figures that are never negative, and adds up the totals. */
 void yp_profile_add_up(struct yp_profile *profile);

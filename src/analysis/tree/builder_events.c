@@ -146,6 +146,7 @@ make_room(const struct yp_cursor *cursor)
 {
     struct yp_builder *builder = cursor->user;
 
+    yp_builders_settle(builder, 1);
     if (builder->plan.query->drain) {
         yp_profile_add_up(&builder->profile);
         builder->plan.query->drain(builder->plan.query->drain_user, &builder->profile);
@@ -262,15 +263,28 @@ meter_at(const struct yp_cursor *cursor, const struct yp_instruction *instructio
                                        : find_meter(cursor->user, branch, instruction);
 }
 
-/* For all figures but those in a meter. Returns whether they went to a spot as well as a node. */
-static bool
-add_figures(const struct yp_cursor *cursor, const struct yp_figures *figures)
+struct yp_destination
+yp_place_of_top(const struct yp_cursor *cursor)
 {
-    struct yp_builder *builder = cursor->user;
-    struct yp_branch *branch = top_branch(cursor);
-    struct yp_detail *detail = find_detail(builder, branch, instruction_of(cursor->top));
+    return (struct yp_destination){top_branch(cursor), instruction_of(cursor->top)};
+}
 
-    yp_figures_add(&branch->node->self, figures);
+struct yp_destination
+yp_builder_place_stack(const struct yp_cursor *cursor)
+{
+    place_root(cursor);
+    for (struct yp_frame *frame = cursor->stack; frame < cursor->top;)
+        place_frame(cursor->user, ++frame, false);
+    return yp_place_of_top(cursor);
+}
+
+bool
+yp_builder_add(struct yp_builder *builder, struct yp_destination place,
+               const struct yp_figures *figures)
+{
+    struct yp_detail *detail = find_detail(builder, place.branch, place.instruction);
+
+    yp_figures_add(&place.branch->node->self, figures);
     if (detail) yp_detail_add(detail, figures, &builder->profile.arena);
     return detail != NULL;
 }
@@ -282,12 +296,13 @@ add_other_time(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns
 
     if (kind == YP_TIME_GC && builder->plan.query->triggers)
         yp_triggers_add(builder->plan.query->triggers, cursor, ns);
-    add_figures(cursor, &(struct yp_figures){
-                            .waiting_ns = kind == YP_TIME_WAITING ? yp_whole_ns(ns) : 0,
-                            .gvl_ns = kind == YP_TIME_GVL ? yp_whole_ns(ns) : 0,
-                            .gc_ns = kind == YP_TIME_GC ? yp_whole_ns(ns) : 0,
-                            .samples = kind == YP_TIME_SAMPLE,
-                        });
+    yp_builder_add(cursor->user, yp_place_of_top(cursor),
+                   &(struct yp_figures){
+                       .waiting_ns = kind == YP_TIME_WAITING ? yp_whole_ns(ns) : 0,
+                       .gvl_ns = kind == YP_TIME_GVL ? yp_whole_ns(ns) : 0,
+                       .gc_ns = kind == YP_TIME_GC ? yp_whole_ns(ns) : 0,
+                       .samples = kind == YP_TIME_SAMPLE,
+                   });
 }
 
 static void
@@ -379,20 +394,6 @@ on_stretch_at_position(const struct yp_cursor *cursor, const struct yp_instructi
         add_pinned_stretch(cursor, count, ns);
 }
 
-static void
-on_allocation(const struct yp_cursor *cursor, const struct yp_class *type)
-{
-    struct yp_builder *builder = cursor->user;
-    struct yp_allocation like = {.type = type};
-
-    if (add_figures(cursor,
-                    &(struct yp_figures){.allocations = 1, .bytes = (int64_t)type->slot_size})) {
-        like.method = top_branch(cursor)->ruby;
-        like.instruction = instruction_of(cursor->top);
-    }
-    if (builder->profile.bodies) yp_builder_allocation(builder, like)->count++;
-}
-
 /* With no stacks, what a hidden method ran has no caller to go to, and goes to the root. */
 static void
 on_counts(void *user, const struct yp_method *method, uint64_t calls, const struct yp_code *code,
@@ -461,7 +462,14 @@ static void
 on_allocation_in_marks(const struct yp_cursor *cursor, const struct yp_class *type)
 {
     follow_marks(cursor, cursor->top);
-    on_allocation(cursor, type);
+    yp_count_allocation(cursor, type);
+}
+
+static void
+on_malloc_in_marks(const struct yp_cursor *cursor, uint64_t bytes)
+{
+    follow_marks(cursor, cursor->top);
+    yp_count_malloc(cursor, bytes);
 }
 
 struct yp_reporter
@@ -473,10 +481,13 @@ yp_builder_reporter(const struct yp_profile_query *query)
         .instruction = query->no_instructions ? NULL : on_instruction,
         .time = on_time,
         .stretch = on_stretch,
-        .allocation = on_allocation,
+        .allocation = yp_count_allocation,
         .counts = on_counts,
+        .malloc_bytes = yp_count_malloc,
+        .survivors = yp_count_survivors,
     };
 
+    if (query->census_only) return (struct yp_reporter){.survivors = yp_count_survivors};
     if (query->split == YP_SPLIT_MARKS) {
         reporter.context = on_context_in_marks;
         reporter.enter = on_enter_in_marks;
@@ -484,6 +495,7 @@ yp_builder_reporter(const struct yp_profile_query *query)
         reporter.time = on_time_in_marks;
         reporter.stretch = NULL;
         reporter.allocation = on_allocation_in_marks;
+        reporter.malloc_bytes = on_malloc_in_marks;
     } else if (query->positions) {
         reporter.instruction = on_instruction_at_position;
         reporter.time = on_time_at_position;

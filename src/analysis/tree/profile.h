@@ -41,8 +41,27 @@ yp_filed_under(const struct yp_node *node)
 struct yp_allocation {
     const struct yp_method *method; /* both NULL outside any Ruby frame */
     const struct yp_instruction *instruction;
-    const struct yp_class *type;
-    int64_t count;
+    const struct yp_class *type; /* yp_no_class for memory that is for no new object */
+    int64_t count, malloc_bytes;
+};
+
+extern const struct yp_class yp_no_class;
+
+static inline struct yp_figures
+yp_allocation_figures(const struct yp_allocation *allocation)
+{
+    return (struct yp_figures){
+        .allocations = allocation->count,
+        .bytes = (int64_t)((uint64_t)allocation->count * allocation->type->slot_size),
+        .malloc_bytes = allocation->malloc_bytes,
+    };
+}
+
+/* A part of a census, and the shown instruction that it counts towards. */
+struct yp_retained {
+    const struct yp_method *method; /* both NULL outside any Ruby frame */
+    const struct yp_instruction *instruction;
+    struct yp_survivors survivors;
 };
 
 struct yp_profile {
@@ -56,7 +75,8 @@ struct yp_profile {
     struct yp_stored_dropped *dropped; /* see dropped.h */
     struct yp_body **bodies; /* a list for each method's index, NULL if it never ran; or NULL */
     struct yp_allocation *allocations;
-    size_t allocation_count;
+    struct yp_retained *retained;
+    size_t allocation_count, retained_count;
     struct yp_arena arena;
 };
 

@@ -59,7 +59,9 @@ choose_measure(const struct yp_run *run)
 {
     const struct yp_measure *own = choose_view()->measure;
 
-    return own ? own : yp_choose_measure(run, given_measure, "running");
+    return own ? own
+               : yp_choose_measure(
+                     run, given_measure ? given_measure : choose_view()->usual_measure, "running");
 }
 
 static char *

@@ -63,9 +63,13 @@ yp_require_measure(const struct yp_run *run, const struct yp_measure *measure)
     char what[64];
 
     snprintf(what, sizeof what, "a profile of %s", measure->title);
+    if (measure->flags && !(measure->flags & ~info->overall.flags)) return;
     yp_require_mode(run, measure->abilities, what);
-    if (measure->flags & ~info->overall.flags)
-        yp_fail("%s has no allocations; record with --allocations", info->overall.file);
+    if (measure->flags & YP_PROCESS_MEMORY)
+        yp_fail("%s has no census of live objects; record with --memory", info->overall.file);
+    if (measure->flags)
+        yp_fail("%s has no %s; record with --allocations", info->overall.file,
+                measure->flags & YP_PROCESS_MALLOC ? "bytes from malloc" : "allocations");
 }
 
 /* Counts are shown as instructions, so a trace that is merged with them must give its own. */

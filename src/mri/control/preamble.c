@@ -24,7 +24,7 @@ write_process(const struct yp_session *session)
     yp_record_uint(record,
                    (settings->cpu_clock ? YP_PROCESS_CPU_CLOCK : 0) |
                        (settings->allocations ? YP_PROCESS_ALLOCATIONS | YP_PROCESS_MALLOC : 0) |
-(settings->memory ? YP_PROCESS_MEMORY : 0) |
+                       (settings->memory ? YP_PROCESS_MEMORY : 0) |
                        (settings->keep_bytes ? YP_PROCESS_FLIGHT : 0) |
                        (settings->native ? YP_PROCESS_NATIVE : 0) |
                        (settings->no_ticks ? YP_PROCESS_NO_TICKS : 0) |

@@ -108,7 +108,8 @@ ask_to_start(struct request *request, const char *path, char **options, size_t c
     }
     /* A trace slows a live server several times over. But samples hold allocations only
      * with `memory`. */
-    if (!request->settings.mode_chosen && (request->settings.memory || !request->settings.allocations))
+    if (!request->settings.mode_chosen &&
+        (request->settings.memory || !request->settings.allocations))
         add_option(request, (char[]){"mode=sample"});
     if (!yp_settings_check(&request->settings, request->error) ||
         !yp_target_init(&request->target, *path ? path : defaults.target.path, request->error))

@@ -183,7 +183,8 @@ write_group(struct census *census, const struct census_group *group, bool with_h
     const struct yp_sampled_birth *end = group->sampled, *sample = NULL;
     double weight = 0;
     size_t count = 0;
-    for (; end && rest.objects && rb_obj_memsize_of(end->object) <= rest.bytes; end = end->sibling) {
+    for (; end && rest.objects && rb_obj_memsize_of(end->object) <= rest.bytes;
+         end = end->sibling) {
         size_t bytes = rb_obj_memsize_of(end->object);
         rest.objects--;
         rest.bytes -= bytes;

@@ -12,7 +12,8 @@ yp_memory_begin(struct yp_session *session)
 {
     const struct yp_settings *settings = &session->settings;
     session->has_sites = settings->memory || (settings->allocations && !session->enter);
-    bool ready = !session->has_sites || (yp_sites_begin() && (!settings->memory || yp_births_begin()));
+    bool ready =
+        !session->has_sites || (yp_sites_begin() && (!settings->memory || yp_births_begin()));
     yp_allocations_watched = ready && settings->allocations;
     if (!ready) yp_channel_fail(session->channel, YP_END_EXHAUSTED);
 }

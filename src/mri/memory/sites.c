@@ -18,7 +18,7 @@ static uint32_t last_id, last_inherited;
 static struct kept_path {
     struct kept_path *next;
     char text[];
-} *paths;
+} * paths;
 
 bool
 yp_sites_begin(void)
@@ -120,7 +120,8 @@ yp_site_stack(struct yp_session *session, uint32_t id, struct yp_stack_entry sta
     struct yp_site *site = &yp_sites[id];
     uint32_t depth = 0;
     if (yp_site_is_inherited(id) && site->path && !site->place.frame)
-        site->place.frame = yp_stand_in_frame(session, "(before the fork)", site->path, site->line, 0);
+        site->place.frame =
+            yp_stand_in_frame(session, "(before the fork)", site->path, site->line, 0);
     if (site->home) stack[depth++] = (struct yp_stack_entry){site->home, 0};
     if (site->place.frame) stack[depth++] = site->place;
     return depth;

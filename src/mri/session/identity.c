@@ -79,7 +79,8 @@ yp_stand_in_frame(struct yp_session *session, const char *name, const char *path
     uint32_t id = next_id(session, &session->frames);
     frame.name.size = 0;
     yp_text_cstr(&frame.name, name);
-    if (id) write_frame(session->channel, id, yp_code_stand_in(session, path, line, opcode), &frame);
+    if (id)
+        write_frame(session->channel, id, yp_code_stand_in(session, path, line, opcode), &frame);
     return id;
 }
 

@@ -41,7 +41,7 @@ struct yp_stream {
     struct yp_known_detail known_classes[1 << YP_KNOWN_DETAIL_BITS];
     struct yp_known_detail known_shapes[1 << YP_KNOWN_DETAIL_BITS];
 
-    VALUE newest; /* the last object made, which may have died since */
+    VALUE newest;                  /* the last object made, which may have died since */
     struct yp_cached_site sites[]; /* YP_CACHED_SITES of them, if they are needed */
 };
 

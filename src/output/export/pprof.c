@@ -181,7 +181,7 @@ write_header(struct pprof_writer *writer)
         const struct yp_measure *measure = writer->stacks->measures[i];
         Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
 
-        type.type = write_string(writer, measure->name);
+        type.type = write_string(writer, measure->pprof_name ? measure->pprof_name : measure->name);
         type.unit = write_string(writer, units[measure->unit]);
         WRITE_ONE(writer, sample_type, &type);
         if (i == 0) profile.default_sample_type = type.type;

@@ -90,7 +90,9 @@ yp_info_write_text(FILE *out, const struct yp_info *info, const struct yp_event_
     line(out, "Started", "%s", date(run).text);
     line(out, "Duration", "%s", yp_human_time(run->end_ns).text);
     line(out, "Mode", "%s%s%s", yp_mode_name(run->mode),
-         run->flags & YP_PROCESS_ALLOCATIONS ? ", with allocations" : "",
+         run->flags & YP_PROCESS_MEMORY        ? ", with memory"
+         : run->flags & YP_PROCESS_ALLOCATIONS ? ", with allocations"
+                                               : "",
          run->flags & YP_PROCESS_FLIGHT ? ", flight recorder" : "");
     if (yp_mode_has(run->mode, YP_HAS_CLOCK))
         line(out, "Clock", "%s, by %s", clock_name(run), run->timer);

@@ -18,6 +18,7 @@ describe_line(struct yp_entry *entry, const struct yp_row *row, struct yp_arena 
     entry->method = row->method ? row->method->name : "";
     entry->remark = row->method ? yp_label(arena, row->method) : "";
     entry->detail = row->class_name;
+    if (row->class_name) entry->number = yp_measure_of(yp_measure_named("memory"), &entry->self);
 }
 
 static bool
@@ -55,11 +56,17 @@ build_allocations(const struct yp_view_input *input, struct yp_view_table *out)
         YP_ENTRY_COLUMN("bytes", "Slot bytes", BYTES, self.bytes, 0),
         YP_ENTRY_COLUMN("class", "Class", TEXT, detail, YP_COLUMN_NAME),
     };
+    static const struct yp_column from_malloc[] = {
+        YP_ENTRY_COLUMN("malloc_bytes", "Malloc", BYTES, self.malloc_bytes, 0),
+        YP_ENTRY_COLUMN(NULL, "Bytes", BYTES, number, YP_COLUMN_OPTIONAL),
+    };
 
     profile.weight = yp_measure_named("allocations"); /* what --min-percent judges */
     yp_table_add(&out->table, columns, YP_LENGTH(columns));
     yp_show_rows(input->view, &profile, yp_flat_table(&profile, input->view->grouping),
                  input->min_percent, out);
+    if (profile.info->overall.flags & YP_PROCESS_MALLOC)
+        yp_table_add(&out->table, from_malloc, YP_LENGTH(from_malloc));
     return true;
 }
 

@@ -5,8 +5,8 @@
 
 #define VIEWS(row)                                                                                 \
     row(method) row(line) row(file) row(class) row(gem) row(insn) row(pair) row(thread) row(alloc) \
-        row(mark) row(instance) row(query) row(miss) row(tier) row(interpreted) row(exit)          \
-            row(invalidation)
+        row(retained) row(retained_class) row(mark) row(instance) row(query) row(miss) row(tier)   \
+            row(interpreted) row(exit) row(invalidation)
 
 #define DECLARE(name) extern const struct yp_view yp_##name##_view;
 #define ADDRESS(name) &yp_##name##_view,

@@ -55,6 +55,7 @@ struct yp_view {
     bool (*build)(const struct yp_view_input *input, struct yp_view_table *out);
     /* Adds one run's rows to a diff. NULL keeps it out of diff. */
     bool (*compare)(const struct yp_view_input *input, const struct yp_comparison *to);
+    const char *usual_measure; /* what diff compares unless told, if not time; or NULL */
 
     /* For a view of tallies: their kinds, as bits, and what diff calls their sum. */
     unsigned tallies;

@@ -189,6 +189,7 @@ load(void *state)
     run->unknown_code->code.instruction_count = (uint32_t)run->opcodes.count;
     place_files(run);
     yp_marks_place(run);
+    yp_censuses_place(run);
     if (!opening->light)
         yp_visit_gc_records(
             run, &(struct yp_reporter){.collection = keep_collection, .pause = keep_pause}, run);

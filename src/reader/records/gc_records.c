@@ -56,12 +56,21 @@ yp_check_pause(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
     yp_lasts_until(file, pause.start_ns + pause.duration_ns);
 }
 
-/* `held` is the last collection, which the next record can replace; it has no process at first. Its
- * first pause, which follows it, says whose it is. */
+struct gc_visit {
+    const struct yp_reporter *on;
+    void *user;
+    /* The last collection, which the next record can replace; it has no process at first. Its first
+     * pause, which follows it, says whose it is. */
+    struct yp_collection held;
+};
+
 static void
-read_chunk(const struct yp_file *file, struct yp_fields *in, const struct yp_reporter *on,
-           void *user, struct yp_collection *held)
+read_chunk(const struct yp_file *file, struct yp_fields *in, void *argument)
 {
+    struct gc_visit *visit = argument;
+    const struct yp_reporter *on = visit->on;
+    struct yp_collection *held = &visit->held;
+    void *user = visit->user;
     while (in->at < in->end) {
         struct yp_collection collection;
         struct yp_pause pause;
@@ -86,10 +95,9 @@ read_chunk(const struct yp_file *file, struct yp_fields *in, const struct yp_rep
     }
 }
 
-static void
-read_file(struct yp_run *run, struct yp_file *file, const struct yp_reporter *on, void *user)
+void
+yp_visit_gc_chunks(struct yp_run *run, struct yp_file *file, yp_chunk_visitor *visit, void *user)
 {
-    struct yp_collection held = {0};
     run->fd = open(file->process.file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     for (size_t i = 0; i < file->gc_chunks.count; i++) {
         const struct yp_chunk *chunk = file->gc_chunks.items[i];
@@ -98,15 +106,18 @@ read_file(struct yp_run *run, struct yp_file *file, const struct yp_reporter *on
         if (fault) {
             yp_run_warn_chunk(run, file, chunk->offset, fault);
         } else {
-            read_chunk(file, &in, on, user, &held);
+            visit(file, &in, user);
         }
     }
-    if (held.process) on->collection(user, &held);
     yp_run_close_file(run);
 }
 
 void
 yp_visit_gc_records(struct yp_run *run, const struct yp_reporter *on, void *user)
 {
-    for (size_t i = 0; i < run->files.count; i++) read_file(run, run->files.items[i], on, user);
+    for (size_t i = 0; i < run->files.count; i++) {
+        struct gc_visit visit = {on, user, {0}};
+        yp_visit_gc_chunks(run, run->files.items[i], read_chunk, &visit);
+        if (visit.held.process) on->collection(user, &visit.held);
+    }
 }

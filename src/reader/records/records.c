@@ -263,6 +263,8 @@ yp_records_read(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
         [YP_RECORD_FIBER] = yp_read_fiber,
         [YP_RECORD_QUERY] = yp_read_query,
         [YP_RECORD_ROOT] = read_root,
+        [YP_RECORD_SURVIVORS] = yp_check_survivors,
+        [YP_RECORD_CENSUS] = yp_read_census,
         [YP_RECORD_DETAIL] = yp_read_detail,
         [YP_RECORD_TALLIES] = yp_read_tallies,
         [YP_RECORD_NATIVE_FUNCTION] = yp_read_native_function,

@@ -11,6 +11,22 @@ bool yp_records_read(struct yp_run *run, struct yp_file *file, struct yp_fields 
 void yp_check_collection(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
 void yp_check_pause(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
 void yp_visit_gc_records(struct yp_run *run, const struct yp_reporter *on, void *user);
+/* Reads again the chunks in which a record added to the file's gc_records. */
+typedef void yp_chunk_visitor(const struct yp_file *file, struct yp_fields *records, void *user);
+void yp_visit_gc_chunks(struct yp_run *run, struct yp_file *file, yp_chunk_visitor *visit,
+                        void *user);
+
+/* census.c. A visit gives cursors that lack only their user. */
+struct yp_census_reader {
+    void (*give)(void *user, struct yp_cursor *cursor, const struct yp_survivors *survivors);
+    void *user;
+    const bool *methods_hidden;
+    struct yp_arena *arena;
+};
+void yp_check_survivors(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
+void yp_read_census(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
+void yp_censuses_place(struct yp_run *run);
+void yp_visit_censuses(struct yp_run *run, const struct yp_census_reader *reader);
 
 /* marks.c. Placing puts the marks in order, on the run's axis. */
 void yp_read_mark(struct yp_run *run, struct yp_file *file, struct yp_fields *in);

@@ -126,6 +126,16 @@ allocation(struct yp_worker *worker, uint32_t id)
     if (type && worker->on.allocation) worker->on.allocation(&worker->cursor, type);
 }
 
+static void
+malloc_bytes(struct yp_worker *worker, struct yp_fields *in)
+{
+    struct yp_fields event;
+    yp_field_record(in, &event);
+    uint64_t bytes = yp_field_uint(&event, INT64_MAX);
+    worker->misfits += event.bad && !in->bad;
+    if (!event.bad) worker->on.malloc_bytes(&worker->cursor, bytes);
+}
+
 /* An event up to YP_TAG_ALLOCATION. False if it is malformed. */
 static bool
 frame_event(struct yp_worker *worker, uint8_t tag, struct yp_fields *in)
@@ -169,6 +179,10 @@ decode_events(struct yp_worker *worker, struct yp_fields *in)
             if (in->at == in->end) break;
         }
 
+        if (*in->at == YP_TAG_MALLOC && worker->placed && worker->on.malloc_bytes) {
+            malloc_bytes(worker, in);
+            continue;
+        }
         if (yp_skip_later_event(in)) continue;
         uint8_t tag = yp_field_u8(in);
         if (tag > YP_TAG_ALLOCATION) {

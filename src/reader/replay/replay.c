@@ -174,6 +174,20 @@ give_pause(void *user, const struct yp_pause *pause)
 }
 
 static void
+give_survivors(void *user, struct yp_cursor *cursor, const struct yp_survivors *survivors)
+{
+    const struct yp_replay *replay = user;
+    bool narrowed =
+        yp_selection_narrows(replay->selection) || yp_file_of(cursor->process)->excerpt_mark;
+    if (narrowed &&
+        !(survivors->sampled && yp_scope_has(&replay->scope, cursor->process, cursor->thread->id,
+                                             cursor->fiber, cursor->now_ns)))
+        return;
+    cursor->user = replay->users[0];
+    replay->reporter->survivors(cursor, survivors);
+}
+
+static void
 replay_marks(const struct yp_replay *replay, void *user)
 {
     const struct yp_reporter *on = replay->reporter;
@@ -199,6 +213,10 @@ replay_records(struct yp_replay *replay, void *user)
     const struct yp_info *info = &replay->run->info;
     for (size_t i = 0; on->counts && i < info->process_count; i++)
         replay_counts(replay, replay->run->files.items[i], user);
+    if (on->survivors)
+        yp_visit_censuses(replay->run, &(struct yp_census_reader){give_survivors, replay,
+                                                                  replay->scope.methods_hidden,
+                                                                  &replay->scope.arena});
     replay_marks(replay, user);
     if (on->collection)
         yp_visit_gc_records(replay->run, &(struct yp_reporter){.collection = give_collection},

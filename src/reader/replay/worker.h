@@ -136,7 +136,7 @@ static inline bool
 yp_reporter_has_cursor(const struct yp_reporter *on)
 {
     return on->context || on->enter || on->exit || on->instruction || on->time || on->allocation ||
-           on->thread_end;
+           on->thread_end || on->malloc_bytes;
 }
 
 /* Frame id 0, and any that has no record. */

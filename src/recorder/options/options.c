@@ -226,7 +226,8 @@ yp_settings_check(const struct yp_settings *settings, struct yp_error *error)
     if (settings->memory && !yp_mode_has(settings->mode, YP_HAS_CLOCK))
         return yp_error_set(error, "memory needs mode %s, not %s",
                             yp_modes_with(YP_HAS_CLOCK, " or ").text, mode);
-    if (settings->allocations && !settings->memory && !yp_mode_has(settings->mode, YP_SEES_ALLOCATIONS))
+    if (settings->allocations && !settings->memory &&
+        !yp_mode_has(settings->mode, YP_SEES_ALLOCATIONS))
         return yp_error_set(error, "allocations needs mode %s, not %s",
                             yp_modes_with(YP_SEES_ALLOCATIONS, " or ").text, mode);
     if (settings->native && !yp_mode_has(settings->mode, YP_TAKES_SAMPLES))
