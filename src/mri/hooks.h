@@ -5,6 +5,8 @@
 
 #if OPT_YARV_PROF
 
+#include "../format/heap.h"
+
 struct iseq_inline_constant_cache;
 struct rb_execution_context_struct;
 struct rb_control_frame_struct;
@@ -134,6 +136,11 @@ void yp_on_gc_finalizers(bool begins);
 void yp_on_free_begin(VALUE object);
 void yp_on_free_end(void);
 
+/* The heap's next record. Two hooks fill in a part, and the collector defines its readers. */
+extern struct yp_heap yp_heap_now;
+void yp_gc_read_pools(struct yp_heap *heap);
+void yp_gc_read_settings(double settings[YP_GC_SETTING_COUNT]);
+
 #define YP_IF_ENABLED(...) __VA_ARGS__
 #else
 #define YP_IF_ENABLED(...)
@@ -214,6 +221,29 @@ void yp_on_free_end(void);
 #define YARV_PROF_GC_EXIT(live_slots, pages, pages_freed)                                          \
     YP_WHEN(yp_gc_watched, yp_on_gc_exit(live_slots, pages, pages_freed))
 #define YARV_PROF_GC_FINALIZERS(begins) YP_WHEN(yp_gc_watched, yp_on_gc_finalizers(begins))
+#define YARV_PROF_GC_POOL_FULL(pool) YP_WHEN(yp_gc_watched, yp_heap_now.full_pool = (pool) + 1)
+/* malloc keeps a word of its own before each block. */
+#define YARV_PROF_GC_FREES(in_gc, size)                                                            \
+    YP_WHEN(yp_gc_watched && (in_gc), yp_heap_now.swept_bytes += (size) + sizeof(size_t))
+#define YP_DEFINE_POOL_READER(space, page_count, all_pools, count, slot_count, initial)            \
+    void yp_gc_read_pools(struct yp_heap *heap)                                                    \
+    {                                                                                              \
+        const rb_objspace_t *objspace = (space);                                                   \
+        heap->pages = (page_count);                                                                \
+        heap->pool_count = (count) < YP_MAX_POOLS ? (count) : YP_MAX_POOLS;                        \
+        for (size_t i = 0; i < heap->pool_count; i++)                                              \
+            heap->pools[i] = (struct yp_pool){                                                     \
+                (all_pools)[i].slot_size, gc_params.initial[i], (all_pools)[i].slot_count,         \
+                (all_pools)[i].total_allocated_objects, (all_pools)[i].total_freed_objects};       \
+    }
+#define YP_READ_GC_SETTING(name, member, initial) settings[YP_GC_##name] = (double)gc_params.member;
+#define YP_DEFINE_SETTINGS_READER                                                                  \
+    void yp_gc_read_settings(double settings[YP_GC_SETTING_COUNT])                                 \
+    {                                                                                              \
+        YP_GC_SETTINGS(YP_READ_GC_SETTING)                                                         \
+    }
+#define YARV_PROF_GC_READERS(...)                                                                  \
+    YP_IF_ENABLED(YP_DEFINE_POOL_READER(__VA_ARGS__) YP_DEFINE_SETTINGS_READER)
 #define YARV_PROF_FREE_BEGIN(object)                                                               \
     YP_WHEN(yp_gc_watched && !yp_sweep_countdown[BUILTIN_TYPE(object)]--, yp_on_free_begin(object))
 #define YARV_PROF_FREE_END() YP_WHEN(yp_sweep_timed_since, yp_on_free_end())

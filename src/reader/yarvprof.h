@@ -14,10 +14,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Installed beside this header: enum yp_mode, yp_frame_kind and yp_end_reason; struct yp_gc and
- * yp_error. */
+/* Installed beside this header: enum yp_mode, yp_frame_kind and yp_end_reason; struct yp_gc,
+ * yp_heap and yp_error. */
 #include "format/format.h"
 #include "format/gc.h"
+#include "format/heap.h"
 #include "support/error.h"
 
 #define YP_API __attribute__((visibility("default")))
@@ -104,6 +105,7 @@ struct yp_thread {
     bool main;
     const char *name;  /* Thread#name, or empty */
     const char *label; /* its name, or "main", or "thread ID" */
+    bool unfinished;   /* it was killed, or outlived its recording */
 };
 
 struct yp_mark {
@@ -174,6 +176,14 @@ struct yp_survivors {
                    */
 };
 
+/* A process's heap as a collection begins, and where its recording begins and ends. */
+struct yp_heap_state {
+    const struct yp_process *process;
+    double ns;              /* on the run's axis */
+    const double *settings; /* by enum yp_gc_setting */
+    struct yp_heap heap;
+};
+
 struct yp_warning {
     bool damage; /* the recording is not whole */
     const char *message;
@@ -213,6 +223,7 @@ struct yp_info {
     /* How many processes have a census, when the latest was, and the longest that one took. */
     size_t census_count;
     double census_ns, census_pause_ns;
+    double idle_ns; /* what `without_idle` left out of the last replay that had a `time` callback */
 };
 
 struct yp_run;
@@ -256,6 +267,9 @@ struct yp_selection {
     /* Only the times when a mark that matches this is open, in all threads and processes; or NULL.
      */
     const char *during;
+    /* Nonzero leaves out the time that threads spend waiting for work. It is as wide as a pointer,
+     * so that a later member lies in no padding. */
+    uintptr_t without_idle;
 };
 
 /* Whether a selection leaves out any time, thread or fiber. */
@@ -386,6 +400,8 @@ struct yp_reporter {
     /* After `counts`: each part of each process's last census, with the stack that made it. That is
      * neither entered nor exited. A selection that narrows takes only the sampled ones. */
     void (*survivors)(const struct yp_cursor *cursor, const struct yp_survivors *survivors);
+    /* After `pause`: each state of a heap in the selected times, whatever the fiber. */
+    void (*heap)(void *user, const struct yp_heap_state *state);
     /* A new member goes here, and is as wide as a pointer, so that it lies in no older padding. */
 };
 

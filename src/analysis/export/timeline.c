@@ -246,7 +246,10 @@ replay_lanes(struct replay *replay, struct yp_error *error)
     replay->lanes = yp_alloc(threads, sizeof *replay->lanes);
     replay->clocks = yp_alloc(threads, sizeof *replay->clocks);
 
-    bool done = yp_replay(timeline->run, &timeline->query->selection, &reporter, replay, error);
+    struct yp_selection selection = timeline->query->selection;
+    selection.without_idle = false; /* a thread's track accounts for all of its time */
+
+    bool done = yp_replay(timeline->run, &selection, &reporter, replay, error);
     for (struct lane *lane = replay->lanes; lane < replay->lanes + threads; lane++) {
         close_slices(replay, lane, 0, lane->end.shown);
         free(lane->slices);

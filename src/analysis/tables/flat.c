@@ -10,6 +10,7 @@ void
 yp_flat_prepare(struct yp_profile_query *query, enum yp_grouping by)
 {
     if (by == YP_BY_LINE || by == YP_BY_ALLOC) query->positions = true;
+    if (by == YP_BY_THREAD) query->selection.without_idle = false;
     if (by == YP_BY_THREAD && query->split == YP_SPLIT_NONE) query->split = YP_SPLIT_THREADS;
 }
 

@@ -129,8 +129,8 @@ heaviest_paths(struct yp_profile *profile, size_t count)
     return paths;
 }
 
-struct yp_profile *
-yp_profile_build(struct yp_run *run, const struct yp_profile_query *query, struct yp_error *error)
+static struct yp_profile *
+build(struct yp_run *run, const struct yp_profile_query *query, struct yp_error *error)
 {
     enum yp_visibility *visibility = filter_methods(yp_run_info(run), query);
     size_t workers = count_workers(run, query);
@@ -164,6 +164,31 @@ yp_profile_build(struct yp_run *run, const struct yp_profile_query *query, struc
     free(visibility);
     /* Tables are large blocks, which would not reuse the small ones that have been freed. */
     malloc_trim(0);
+    return profile;
+}
+
+struct yp_profile *
+yp_profile_build(struct yp_run *run, const struct yp_profile_query *query, struct yp_error *error)
+{
+    bool from_mark = query->selection.mark && !query->drain;
+    struct yp_profile_query deeper = *query;
+    uint32_t cut = 0;
+
+    /* A depth counts from the mark, so that must be found first. */
+    if (from_mark && query->filter.depth) {
+        deeper.filter.depth = 0;
+
+        struct yp_profile *whole = build(run, &deeper, error);
+        if (!whole) return NULL;
+        yp_profile_cut_trunk(whole, 0);
+        cut = whole->frames_cut;
+        deeper.filter.depth = query->filter.depth + cut;
+        yp_profile_free(whole);
+    }
+
+    struct yp_profile *profile = build(run, &deeper, error);
+    if (profile && yp_run_info(run)->idle_ns > 0) yp_profile_cut_empty(profile);
+    if (profile && from_mark) yp_profile_cut_trunk(profile, cut);
     return profile;
 }
 

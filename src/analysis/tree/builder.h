@@ -142,4 +142,12 @@ void yp_profile_add_up(struct yp_profile *profile);
 /* The same for a subtree, whose total and any deficit go to its parent. */
 void yp_subtree_add_up(struct yp_node *top);
 
+/* trunk.c */
+
+/* Starts each branch of the root at the mark that it leads to, or else `known_cut` frames up. */
+void yp_profile_cut_trunk(struct yp_profile *profile, uint32_t known_cut);
+
+/* Takes out the branches that have no calls and no figures. */
+void yp_profile_cut_empty(struct yp_profile *profile);
+
 #endif

@@ -72,6 +72,8 @@ struct yp_profile {
      * `count` recording it has a child for each method, and they have none. */
     struct yp_node *root;
     size_t node_count, dropped_count;
+    uint32_t
+        frames_cut; /* under --mark: the most frames at the bottom of a stack that have no node */
     struct yp_stored_dropped *dropped; /* see dropped.h */
     struct yp_body **bodies; /* a list for each method's index, NULL if it never ran; or NULL */
     struct yp_allocation *allocations;

@@ -44,7 +44,7 @@ enum yp_option_group {
     YP_OPTIONS_PID = 8,        /* --pid */
     YP_OPTIONS_SPAN = 16,      /* --thread --from --to --mark --during */
     YP_OPTIONS_PATTERNS = 32,  /* --include --exclude */
-    YP_OPTIONS_PRUNING = 64,   /* --depth --min-percent --max-paths */
+    YP_OPTIONS_PRUNING = 64,   /* --idle --depth --min-percent --max-paths */
     YP_OPTIONS_OUTPUT = 128,   /* -o FILE */
     YP_OPTIONS_SOURCE = 256,   /* --root */
     YP_OPTIONS_RECORDER = 512, /* -o FILE and the recorder's settings */

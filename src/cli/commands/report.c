@@ -60,6 +60,7 @@ report(struct yp_request *request, int count, char **paths)
     enum yp_mode mode = yp_run_info(run)->overall.mode;
 
     if (service) {
+        request->query.selection.without_idle = false;
         yp_check(request, yp_service_run(service, run, &request->query.selection, &request->error));
     } else if (by || !yp_mode_has(mode, YP_SEES_INSTRUCTIONS)) {
         write_view(request, run, yp_view_named(by ? by : "method"));

@@ -33,6 +33,8 @@ read_collections(struct yp_request *request, struct yp_drawing *drawing, struct 
     yp_check(request,
              yp_gc_log_read(run, &request->query.selection, true, &drawing->log, &request->error));
     drawing->data.gc = yp_gc_log_busiest(&drawing->log);
+    yp_check(request, yp_heap_log_read(run, &request->query.selection, &drawing->data.gc,
+                                       &drawing->data.heap, &request->error));
     if (info->process_count > 1 && drawing->log.collection_count > 0)
         drawing->note = yp_sprintf("The GC graphs show process %u, which has the most GC time of "
                                    "the %zu; --pid picks another",
@@ -66,6 +68,7 @@ yp_drawing_free(struct yp_drawing *drawing)
     free(drawing->data.instructions.rows);
     yp_profile_free(drawing->profile);
     yp_gc_log_free(&drawing->log);
+    free(drawing->data.heap.points);
     free(drawing->histograms);
     free(drawing->note);
 }

@@ -33,8 +33,9 @@ yp_check(const struct yp_request *request, bool succeeded)
 struct yp_run *
 yp_open_run(struct yp_request *request, int count, char **paths)
 {
-    const struct yp_selection *selection = &request->query.selection;
+    struct yp_selection *selection = &request->query.selection;
 
+    selection->without_idle = !request->idle && !selection->thread;
     if (selection->to_ns > 0 && selection->to_ns <= selection->from_ns)
         yp_fail_usage("--to must be later than --from");
 

@@ -24,7 +24,7 @@ struct yp_request {
     enum yp_table_format format;
     const char *sort; /* or NULL */
     uint64_t limit;   /* 0 for every row */
-    bool limit_given, max_paths_given;
+    bool idle, limit_given, max_paths_given;
     bool lists_gc;         /* the run's yp_info must have its collections and pauses */
     const char *output;    /* -o, or NULL */
     FILE *results;         /* see yp_results */

@@ -9,6 +9,37 @@
 #include "recorder/os/clock.h"
 #include "recorder/ring/project.h"
 
+static bool
+is_bundler(VALUE program)
+{
+    const char *path = RB_TYPE_P(program, T_STRING) ? RSTRING_PTR(program) : "";
+    const char *slash = strrchr(path, '/');
+    return strcmp(slash ? slash + 1 : path, "bundle") == 0;
+}
+
+/* `bundle exec` loads a Ruby command into its own process, and sets $0 to it. Before it has, the
+ * command is its first argument that is no option. */
+static VALUE
+program_name(void)
+{
+    VALUE program = GET_VM()->orig_progname, arguments = rb_get_argv();
+    if (!is_bundler(program)) return program;
+    VALUE current = GET_VM()->progname;
+    if (!is_bundler(current))
+        return RB_TYPE_P(current, T_STRING) && !strchr(RSTRING_PTR(current), ' ') ? current
+                                                                                  : program;
+    bool executes = false;
+    for (long i = 0; i < RARRAY_LEN(arguments); i++) {
+        VALUE word = RARRAY_AREF(arguments, i);
+        if (!RB_TYPE_P(word, T_STRING) || *RSTRING_PTR(word) == '-') continue;
+        /* One word with spaces is a whole command line, whose arguments could be secrets. */
+        if (executes) return strchr(RSTRING_PTR(word), ' ') ? program : word;
+        if (strcmp(RSTRING_PTR(word), "exec") != 0) break;
+        executes = true;
+    }
+    return program;
+}
+
 static void
 write_process(const struct yp_session *session)
 {
@@ -33,7 +64,7 @@ write_process(const struct yp_session *session)
     yp_record_uint(record, session->sampler ? YP_SECOND / settings->rate : 0);
     yp_record_cstr(record, yp_clock_name(channel->counter));
     yp_record_cstr(record, ruby_description);
-    yp_record_string(record, program);
+    yp_record_string(record, program_name());
     yp_record_end(record);
     yp_project_write_root(channel, RB_TYPE_P(program, T_STRING) ? RSTRING_PTR(program) : "");
 }

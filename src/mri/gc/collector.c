@@ -1,5 +1,6 @@
 #include "mri/gc/collector.h"
 
+#include "mri/gc/heap.h"
 #include "mri/gc/sweep.h"
 #include "mri/memory/births.h"
 #include "mri/sampling/sampler.h"
@@ -75,12 +76,14 @@ yp_collector_begin(struct yp_session *session)
     if (session->counting) return;
     restart(session->channel->origin_ns);
     gc.channel = session->channel;
+    yp_heap_begin(gc.channel);
 }
 
 void
 yp_collector_flush(void)
 {
     if (current()) write_row(current());
+    if (gc.channel) yp_heap_write(gc.channel, 0);
 }
 
 void
@@ -165,6 +168,7 @@ yp_on_gc_start(unsigned reason, bool major, size_t malloc_bytes)
     if (!gc.phase) return;
     current()->flags = reason | (major ? YP_GC_MAJOR : 0);
     current()->malloc_bytes = malloc_bytes;
+    if (gc.channel) yp_heap_write(gc.channel, current()->number);
 }
 
 static uint64_t

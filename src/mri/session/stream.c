@@ -109,6 +109,7 @@ yp_thread_describe(rb_thread_t *th)
     yp_record_uint(record, stream->ring->stream);
     yp_record_uint(record, th == th->vm->ractor.main_thread);
     yp_record_string(record, th->name);
+    yp_record_uint(record, !th->yarv_prof.ended || th->to_kill);
     yp_record_end(record);
     th->yarv_prof.described = true;
 }

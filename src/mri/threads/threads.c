@@ -59,7 +59,15 @@ flush_thread(struct yp_session *session, rb_thread_t *th)
         if (suspended) thread->suspended_ns = now;
         if (ready) thread->ready_ns = now;
     }
-    if (thread->described && RTEST(th->name)) yp_thread_describe(th);
+}
+
+/* A thread can have been named since it was described. */
+static void
+flush_living_thread(struct yp_session *session, rb_thread_t *th)
+{
+    flush_thread(session, th);
+    if (th->ec->yarv_prof.stream && th->yarv_prof.described && RTEST(th->name))
+        yp_thread_describe(th);
 }
 
 void
@@ -72,12 +80,13 @@ yp_on_thread_end(rb_thread_t *th)
     yp_stream_stop_producing(stream);
     if (stream->samples) yp_cpu_signals_end_thread();
     flush_thread(yp_session, th);
+    th->yarv_prof.ended = true;
     if (th->yarv_prof.described) {
+        yp_thread_describe(th);
         yp_stream_select(th->ec);
         yp_ring_write(stream->ring, YP_TAG_THREAD_END, NULL, 0);
         stream->fiber = 0;
     }
-    th->yarv_prof.ended = true;
     yp_context_detach(th->ec);
     if (th->invoke_type == thread_invoke_type_ractor_proc) yp_stream_close(stream);
 }
@@ -122,7 +131,7 @@ yp_threads_begin(struct yp_session *session)
 void
 yp_threads_flush(struct yp_session *session)
 {
-    each_thread(flush_thread, session);
+    each_thread(flush_living_thread, session);
 }
 
 static void

@@ -211,6 +211,22 @@ write_collections(FILE *out, const struct yp_graph_data *data)
 }
 
 static void
+write_memory(FILE *out, const struct yp_graph_data *data)
+{
+    const double mib = 1 << 20;
+    size_t last = data->heap.count - 1, rows = last < MAX_COLLECTIONS ? last : MAX_COLLECTIONS;
+
+    for (size_t row = 0; row <= rows; row++) {
+        const struct yp_heap_point *point = &data->heap.points[row * last / rows];
+        const struct yp_heap *heap = &point->state.heap;
+
+        fprintf(out, "%.6f %.3f %.3f %.3f %.3f\n", point->state.ns / 1e9,
+                (double)heap->resident_bytes / mib, yp_heap_outside_bytes(heap) / mib,
+                (double)heap->pages * YP_HEAP_PAGE_BYTES / mib, yp_heap_live_bytes(point) / mib);
+    }
+}
+
+static void
 write_frequency(FILE *out, const struct yp_graph_data *data)
 {
     const struct yp_gc_log *log = &data->gc;
@@ -298,6 +314,12 @@ has_collections(const struct yp_graph_data *data)
 }
 
 static bool
+has_memory(const struct yp_graph_data *data)
+{
+    return has_collections(data) && data->heap.count > 1;
+}
+
+static bool
 has_pauses(const struct yp_graph_data *data)
 {
     return has_span(data) && data->gc.pause_count > 0;
@@ -314,6 +336,7 @@ const struct yp_graph yp_graphs[] = {
     {"timeline", "timeline", "timeline of the program against GC", has_span, write_timeline},
     {"gc_phases", "gc", "GC phases per collection", has_collections, write_collections},
     {"gc_heap", "gc", "heap pages and live slots", has_collections, write_collections},
+    {"gc_memory", "gc_memory", "memory over time", has_memory, write_memory},
     {"gc_frequency", "gc_frequency", "GC frequency", has_collections, write_frequency},
     {"gc_pauses", "gc_pauses", "histogram of GC pauses", has_pauses, write_pauses},
     {"gc_mmu", "gc_mmu", "minimum mutator utilisation", has_pauses, write_utilisation},

@@ -2,7 +2,7 @@
 #ifndef YP_OUTPUT_GRAPHS_GRAPHS_H
 #define YP_OUTPUT_GRAPHS_GRAPHS_H
 
-#include "analysis/gc/collections.h"
+#include "analysis/gc/heap_log.h"
 #include "analysis/instructions/instructions.h"
 #include "analysis/tree/profile.h"
 
@@ -14,6 +14,7 @@ struct yp_graph_data {
     const struct yp_instruction_row *timed; /* the one whose histogram is drawn, or NULL */
     const struct yp_profile *profile;
     struct yp_gc_log gc; /* of one process */
+    struct yp_heap_log heap;
 };
 
 /* The script NAME.gp reads TABLE.txt, and writes NAME.png or NAME.svg. */

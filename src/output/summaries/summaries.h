@@ -2,11 +2,12 @@
 #ifndef YP_OUTPUT_SUMMARIES_SUMMARIES_H
 #define YP_OUTPUT_SUMMARIES_SUMMARIES_H
 
-#include "analysis/gc/collections.h"
+#include "analysis/gc/advice.h"
 #include "analysis/gc/triggers.h"
 #include "analysis/instructions/instructions.h"
 #include "analysis/tree/profile.h"
 #include "format/modes.h"
+#include "output/text/table.h"
 #include "output/text/units.h"
 
 #include <stdio.h>
@@ -29,6 +30,13 @@ void yp_info_write_json(FILE *out, const struct yp_info *info,
  * must be of one selection. */
 void yp_gc_summary_write(FILE *out, const struct yp_gc_log *log,
                          const struct yp_triggers *triggers);
+
+/* The RUBY_GC_* settings in force, as further lines of that. The log must have points. */
+void yp_gc_settings_write(FILE *out, const struct yp_heap_log *log);
+
+/* Advice as lines for a shell; and as a table, whose rows the caller frees. */
+void yp_gc_advice_write(FILE *out, const struct yp_gc_advice *advice);
+struct yp_table yp_gc_advice_table(const struct yp_gc_advice *advice, struct yp_arena *arena);
 
 /* The first process's program, or the last that it exec'd, as `bundle exec` does. */
 const char *yp_run_program(const struct yp_info *info);

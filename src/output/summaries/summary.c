@@ -45,6 +45,16 @@ line(const struct header_lines *lines, const char *format, ...)
     free(text);
 }
 
+/* A command such as puma or rake says little, so it gets the name of its project's directory. */
+static const char *
+application_of(const struct yp_info *info)
+{
+    const char *program = yp_run_program(info), *slash = strrchr(info->root, '/');
+    bool command = *program != '-' && !strchr(basename(program), '.');
+
+    return command && slash ? slash + 1 : "";
+}
+
 static void
 describe_run(const struct header_lines *lines, const struct yp_info *info,
              const struct yp_selection *selection)
@@ -52,11 +62,12 @@ describe_run(const struct header_lines *lines, const struct yp_info *info,
     const struct yp_process *run = &info->overall;
     const char *clock = yp_uses_cpu_clock(info, selection) ? "CPU clock" : "wall clock";
     const char *details = strstr(run->ruby, " ("); /* a date, a revision and a platform */
+    const char *application = application_of(info);
     char processes[40] = "";
 
     if (info->process_count > 1)
         snprintf(processes, sizeof processes, ", %zu processes", info->process_count);
-    line(lines, "%s (%.*s)", yp_run_program(info),
+    line(lines, "%s%s%s (%.*s)", yp_run_program(info), *application ? " in " : "", application,
          (int)(details ? details - run->ruby : YP_MAX_STRING), run->ruby);
     line(lines, "Recorded for %s in %s mode, %s%s", yp_human_time(run->end_ns - run->start_ns).text,
          yp_mode_name(run->mode), yp_mode_has(run->mode, YP_HAS_CLOCK) ? clock : "no clock",
@@ -107,6 +118,9 @@ describe_selection(const struct header_lines *lines, const struct yp_info *info,
     if (selection->mark) line(lines, "Only the mark %s", selection->mark);
     if (query->selection.during) line(lines, "Only during the mark %s", query->selection.during);
     if (selection->thread) line(lines, "Only the thread %s", selection->thread);
+    if (info->idle_ns > 0)
+        line(lines, "Left out: %s that threads spent waiting for work, which --idle shows",
+             yp_human_time(info->idle_ns).text);
     for (size_t i = 0; i < filter->include.count; i++)
         line(lines, "Including %s", filter->include.items[i]);
     for (size_t i = 0; i < filter->exclude.count; i++)

@@ -85,7 +85,7 @@ add_main_figures(struct yp_table *table, const struct yp_profile *profile,
 {
     const struct yp_figures *run = &profile->root->total;
     struct main_figure self = {"Self%", "Self", YP_COLUMN_TIME, AT(self.running_ns),
-                               run->running_ns};
+                               yp_elapsed(run)};
     struct main_figure total = {"Total%", "Total", YP_COLUMN_TIME, AT(total_ns), yp_elapsed(run)};
 
     if (!yp_mode_has(profile->mode, YP_HAS_CLOCK)) {

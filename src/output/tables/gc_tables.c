@@ -109,6 +109,39 @@ yp_pause_table(const struct yp_gc_log *log)
     return table;
 }
 
+struct pool_row {
+    struct yp_pool_summary pool;
+    const char *name;
+    int64_t bytes;
+};
+
+struct yp_table
+yp_pool_table(const struct yp_heap_log *log, struct yp_arena *arena)
+{
+    static const struct yp_column columns[] = {
+        YP_COLUMN(pool_row, "name", NULL, TEXT, name, 0),
+        YP_COLUMN(pool_row, "pool", "Pool", ID, pool.number, YP_COLUMN_ASCENDING),
+        YP_COLUMN(pool_row, "slot_bytes", "Slot", BYTES, pool.slot_size, 0),
+        YP_COLUMN(pool_row, "count", "Times full", COUNT, pool.collections, 0),
+        YP_COLUMN(pool_row, "allocations", "Allocated", COUNT, pool.allocated, 0),
+        YP_COLUMN(pool_row, "live_slots", "Most live", COUNT, pool.live, 0),
+        YP_COLUMN(pool_row, "slots", "Most slots", COUNT, pool.slots, 0),
+        YP_COLUMN(pool_row, "bytes", "Size", BYTES, bytes, 0),
+        YP_COLUMN(pool_row, "init_slots", NULL, COUNT, pool.init_slots, 0),
+    };
+    struct pool_row *rows = yp_alloc(log->pool_count, sizeof *rows);
+    struct yp_table table = YP_TABLE(rows, log->pool_count);
+
+    for (size_t i = 0; i < log->pool_count; i++) {
+        struct yp_pool_summary pool = yp_pool_summarize(log, i);
+
+        rows[i] = (struct pool_row){pool, yp_arena_sprintf(arena, "pool %zu", i),
+                                    llround((double)pool.slots * (double)pool.slot_size)};
+    }
+    yp_table_add(&table, columns, YP_LENGTH(columns));
+    return table;
+}
+
 struct yp_table
 yp_trigger_table(const struct yp_triggers *triggers, bool lines, struct yp_arena *arena)
 {

@@ -2,7 +2,7 @@
 #ifndef YP_OUTPUT_TABLES_TABLES_H
 #define YP_OUTPUT_TABLES_TABLES_H
 
-#include "analysis/gc/collections.h"
+#include "analysis/gc/heap_log.h"
 #include "analysis/gc/triggers.h"
 #include "analysis/instructions/instructions.h"
 #include "analysis/tables/changes.h"
@@ -25,6 +25,7 @@ struct yp_table yp_change_table(struct yp_changes *changes, const struct yp_meas
 /* For gc. The caller frees the `rows` of each. */
 struct yp_table yp_collection_table(const struct yp_gc_log *log);
 struct yp_table yp_pause_table(const struct yp_gc_log *log);
+struct yp_table yp_pool_table(const struct yp_heap_log *log, struct yp_arena *arena);
 
 /* Of their lines, or else their methods. Text that the rows point to is put in the arena. */
 struct yp_table yp_trigger_table(const struct yp_triggers *triggers, bool lines,

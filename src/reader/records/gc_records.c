@@ -74,8 +74,11 @@ read_chunk(const struct yp_file *file, struct yp_fields *in, void *argument)
     while (in->at < in->end) {
         struct yp_collection collection;
         struct yp_pause pause;
+        struct yp_heap_state state;
         struct yp_fields record;
         uint8_t type = yp_field_record(in, &record);
+        if (type == YP_RECORD_HEAP && on->heap && yp_heap_read(file, &record, &state))
+            on->heap(user, &state);
         if (type == YP_RECORD_PAUSE && read_pause(file, &record, &pause)) {
             if (on->pause) on->pause(user, &pause);
             if (held->gc.number != pause.number || held->thread_id) continue;

@@ -124,6 +124,7 @@ read_thread(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
     thread.ractor = yp_field_small(in, YP_MAX_ID);
     thread.main = yp_field_uint(in, UINT64_MAX) == 1;
     thread.label = thread.name = yp_field_string(in, &run->store);
+    thread.unfinished = in->at < in->end && yp_field_uint(in, UINT64_MAX) == 1;
     if (in->bad) return;
     if (!*thread.name) {
         char label[32];
@@ -263,6 +264,8 @@ yp_records_read(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
         [YP_RECORD_FIBER] = yp_read_fiber,
         [YP_RECORD_QUERY] = yp_read_query,
         [YP_RECORD_ROOT] = read_root,
+        [YP_RECORD_HEAP] = yp_check_heap,
+        [YP_RECORD_GC_SETTINGS] = yp_read_gc_settings,
         [YP_RECORD_SURVIVORS] = yp_check_survivors,
         [YP_RECORD_CENSUS] = yp_read_census,
         [YP_RECORD_DETAIL] = yp_read_detail,

@@ -7,7 +7,7 @@
 /* records.c: false if any record was malformed; the others are kept. */
 bool yp_records_read(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
 
-/* gc_records.c. A visit calls only `collection` and `pause`. */
+/* gc_records.c. A visit calls only `collection`, `pause` and `heap`. */
 void yp_check_collection(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
 void yp_check_pause(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
 void yp_visit_gc_records(struct yp_run *run, const struct yp_reporter *on, void *user);
@@ -27,6 +27,11 @@ void yp_check_survivors(struct yp_run *run, struct yp_file *file, struct yp_fiel
 void yp_read_census(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
 void yp_censuses_place(struct yp_run *run);
 void yp_visit_censuses(struct yp_run *run, const struct yp_census_reader *reader);
+
+/* heap_records.c */
+bool yp_heap_read(const struct yp_file *file, struct yp_fields *in, struct yp_heap_state *state);
+void yp_check_heap(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
+void yp_read_gc_settings(struct yp_run *run, struct yp_file *file, struct yp_fields *in);
 
 /* marks.c. Placing puts the marks in order, on the run's axis. */
 void yp_read_mark(struct yp_run *run, struct yp_file *file, struct yp_fields *in);

@@ -94,6 +94,18 @@ take_tier(struct yp_fields *in)
     return tier < YP_TIERS ? tier : YP_TIER_NO_ENTRY;
 }
 
+static bool
+is_idle(const struct yp_worker *worker, struct yp_range when)
+{
+    if (!worker->replay->idleness.serves) return false;
+    struct yp_wait wait = {worker->cursor.thread, worker->cursor.fiber, .when = when};
+    for (const struct yp_slot *slot = worker->slot;
+         slot > worker->fiber->slots && wait.depth <= YP_OUTER_LOOP_FRAMES; slot--) {
+        if (slot->type->method) wait.frames[wait.depth++] = slot->type->method;
+    }
+    return yp_is_idle(&worker->replay->idleness, &wait);
+}
+
 static void
 spend(struct yp_worker *worker, struct yp_fields *in)
 {
@@ -119,7 +131,10 @@ spend(struct yp_worker *worker, struct yp_fields *in)
         ns -= off_cpu < ns ? off_cpu : ns;
     }
     if (in->bad) return;
-    yp_window_charge(worker, kind, when, ns);
+    if (kind == YP_TIME_WAITING && is_idle(worker, when))
+        worker->idle_ns += yp_window_overlap(worker, when);
+    else
+        yp_window_charge(worker, kind, when, ns);
     worker->cursor.now_ns = now;
     worker->fiber->last_ns = when.to_ns;
     yp_window_check(worker);

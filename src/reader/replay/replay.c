@@ -105,6 +105,8 @@ make_workers(struct yp_replay *replay)
     struct yp_arena *arena = &replay->scope.arena;
     size_t threads = replay->run->threads.count;
     yp_scope_init(&replay->scope, replay->run, replay->selection);
+    if (replay->selection->without_idle && replay->reporter->time && !replay->scope.cpu)
+        yp_idleness_init(&replay->idleness, replay->run, arena);
     replay->workers = yp_arena_alloc(arena, replay->worker_count * sizeof *replay->workers);
     for (size_t index = 0; index < replay->worker_count; index++) {
         struct yp_worker *worker = &replay->workers[index];
@@ -137,6 +139,8 @@ replay_events(struct yp_replay *replay, struct yp_worker *workers, size_t count)
 
     if (replay->selection->progress) replay->selection->progress(1);
     yp_executions_join(workers, count);
+    if (replay->reporter->time) replay->run->info.idle_ns = 0;
+    for (size_t i = 0; i < count; i++) replay->run->info.idle_ns += workers[i].idle_ns;
     for (size_t i = 0; i < replay->run->segments.count; i++) {
         const struct yp_segment *segment = replay->run->segments.items[i];
         if (segment->fault)
@@ -188,6 +192,15 @@ give_survivors(void *user, struct yp_cursor *cursor, const struct yp_survivors *
 }
 
 static void
+give_heap(void *user, const struct yp_heap_state *state)
+{
+    const struct yp_replay *replay = user;
+    if (yp_spans_after(&replay->scope.times, (struct yp_span_owner){0}, state->ns).from_ns <=
+        state->ns)
+        replay->reporter->heap(replay->users[0], state);
+}
+
+static void
 replay_marks(const struct yp_replay *replay, void *user)
 {
     const struct yp_reporter *on = replay->reporter;
@@ -223,6 +236,8 @@ replay_records(struct yp_replay *replay, void *user)
                             replay);
     if (on->pause)
         yp_visit_gc_records(replay->run, &(struct yp_reporter){.pause = give_pause}, replay);
+    if (on->heap)
+        yp_visit_gc_records(replay->run, &(struct yp_reporter){.heap = give_heap}, replay);
     if (on->end) on->end(user, info);
 }
 

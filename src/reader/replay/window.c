@@ -78,6 +78,19 @@ yp_window_check(struct yp_worker *worker)
     }
 }
 
+/* How much of this time is selected for the fiber. */
+double
+yp_window_overlap(const struct yp_worker *worker, struct yp_range when)
+{
+    double ns = 0;
+    for (struct yp_range span = span_after(worker, when.from_ns); span.from_ns < when.to_ns;
+         span = span_after(worker, span.to_ns)) {
+        struct yp_range shared = yp_range_overlap(span, when);
+        ns += shared.to_ns - shared.from_ns;
+    }
+    return ns;
+}
+
 /* A sample saw its stack only at its end, and a sampled wait can begin with up to an interval of
  * shorter ones. Sharing that time out would show one mark's frames in the mark before it. */
 static double

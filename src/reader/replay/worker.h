@@ -81,6 +81,7 @@ struct yp_replay {
     void *const *users;
     size_t worker_count;
     struct yp_scope scope; /* whose arena has the workers too */
+    struct yp_idleness idleness;
     struct yp_worker *workers;
     uint64_t size;
     atomic_uint_least64_t size_done;
@@ -121,6 +122,7 @@ struct yp_worker {
 
     struct yp_replay *replay;
     size_t index, segment, last_segment;
+    double idle_ns;
     struct yp_fiber *fibers, *announced;
     struct yp_worker_thread *threads, *live_threads;
     size_t frame_capacity; /* of all its fibers */
@@ -163,6 +165,7 @@ void yp_fibers_end(struct yp_worker *worker);
 void yp_window_check(struct yp_worker *worker);
 void yp_window_attach(struct yp_worker *worker);
 void yp_window_hide(struct yp_worker *worker);
+double yp_window_overlap(const struct yp_worker *worker, struct yp_range when);
 void yp_window_charge(struct yp_worker *worker, enum yp_time_kind kind, struct yp_range when,
                       double ns);
 

@@ -95,9 +95,10 @@ struct yp_file {
     struct yp_list segments, frame_counts;
     struct yp_list tallies;
     struct yp_map *details, *tally_keys; /* scratch maps */
-    struct yp_list gc_chunks;            /* those with collections or pauses */
-    uint64_t gc_records, gc_number;      /* so far: how many of those, and the last collection's */
-    uint64_t census;                     /* the number of its last whole one, or 0 */
+    struct yp_list gc_chunks;            /* those with collections, pauses or heaps */
+    double gc_settings[YP_GC_SETTING_COUNT];
+    uint64_t gc_records, gc_number; /* so far: how many of those, and the last collection's */
+    uint64_t census;                /* the number of its last whole one, or 0 */
     uint64_t open_census, open_census_records; /* of the one being read */
     double census_ns, census_pause_ns;
     bool shares_inherited; /* an earlier process of the run has a census, which counts those */

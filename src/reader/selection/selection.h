@@ -56,6 +56,30 @@ struct yp_spans yp_marked_spans(const struct yp_run *run, const char *pattern,
 struct yp_span_owner yp_fiber_owner(const struct yp_process *process, uint64_t thread_id,
                                     uint64_t fiber);
 
+/* idle.c: which waits are for work to do. */
+
+/* A pool's thread takes work within a few frames of its start. A deeper wait on the same kind of
+ * queue is more likely for a connection or a result. */
+enum { YP_OUTER_LOOP_FRAMES = 8 };
+
+struct yp_idleness {
+    double serving_from_ns; /* when the first request or job began */
+    bool *serves;           /* by thread: it ran one. NULL until it is set up */
+    struct yp_spans marked; /* when each fiber is inside any mark */
+};
+
+struct yp_wait {
+    const struct yp_thread *thread;
+    uint64_t fiber;
+    struct yp_range when;
+    const struct yp_method *frames[YP_OUTER_LOOP_FRAMES + 1]; /* the innermost few, in that order */
+    size_t depth;
+};
+
+void yp_idleness_init(struct yp_idleness *idleness, const struct yp_run *run,
+                      struct yp_arena *arena);
+bool yp_is_idle(const struct yp_idleness *idleness, const struct yp_wait *wait);
+
 /* scope.c: a selection and a reporter's choice of methods, worked out against a run. */
 
 struct yp_scope {

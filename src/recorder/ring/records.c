@@ -38,8 +38,8 @@ yp_record_begin(struct yp_channel *channel, enum yp_record_type type)
 {
     bool log = type == YP_RECORD_MARK || type == YP_RECORD_MARK_BEGUN || type == YP_RECORD_FIBER ||
                type == YP_RECORD_QUERY || type == YP_RECORD_COLLECTION || type == YP_RECORD_PAUSE ||
-               type == YP_RECORD_NATIVE_STACKS || type == YP_RECORD_SURVIVORS ||
-               type == YP_RECORD_CENSUS;
+               type == YP_RECORD_HEAP || type == YP_RECORD_NATIVE_STACKS ||
+               type == YP_RECORD_SURVIVORS || type == YP_RECORD_CENSUS;
     struct yp_records *records = &channel->records[log ? YP_RECORDS_LOG : YP_RECORDS_NAMES];
     pthread_mutex_lock(&channel->lock);
     while (records->size >= FULL_SIZE) yp_channel_stall(channel);
