@@ -59,6 +59,7 @@ include mk/cli_reading.am
 include mk/cli_recording.am
 include mk/output_export.am
 include mk/output_graphs.am
+include mk/output_overview.am
 include mk/output_page.am
 include mk/output_summaries.am
 include mk/output_tables.am

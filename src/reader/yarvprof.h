@@ -223,7 +223,8 @@ struct yp_info {
     /* How many processes have a census, when the latest was, and the longest that one took. */
     size_t census_count;
     double census_ns, census_pause_ns;
-    double idle_ns; /* what `without_idle` left out of the last replay that had a `time` callback */
+
+    double idle_ns; /* what was left out by the last replay of times that was `without_idle` */
 };
 
 struct yp_run;

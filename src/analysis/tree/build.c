@@ -172,7 +172,6 @@ yp_profile_build(struct yp_run *run, const struct yp_profile_query *query, struc
 {
     bool from_mark = query->selection.mark && !query->drain;
     struct yp_profile_query deeper = *query;
-    uint32_t cut = 0;
 
     /* A depth counts from the mark, so that must be found first. */
     if (from_mark && query->filter.depth) {
@@ -180,15 +179,15 @@ yp_profile_build(struct yp_run *run, const struct yp_profile_query *query, struc
 
         struct yp_profile *whole = build(run, &deeper, error);
         if (!whole) return NULL;
-        yp_profile_cut_trunk(whole, 0);
-        cut = whole->frames_cut;
-        deeper.filter.depth = query->filter.depth + cut;
+        yp_profile_cut_trunk(whole);
+        deeper.filter.depth = query->filter.depth + whole->frames_cut;
         yp_profile_free(whole);
     }
 
     struct yp_profile *profile = build(run, &deeper, error);
-    if (profile && yp_run_info(run)->idle_ns > 0) yp_profile_cut_empty(profile);
-    if (profile && from_mark) yp_profile_cut_trunk(profile, cut);
+    if (profile && query->selection.without_idle && yp_run_info(run)->idle_ns > 0)
+        yp_profile_cut_empty(profile);
+    if (profile && from_mark) yp_profile_cut_trunk(profile);
     return profile;
 }
 

@@ -144,8 +144,8 @@ void yp_subtree_add_up(struct yp_node *top);
 
 /* trunk.c */
 
-/* Starts each branch of the root at the mark that it leads to, or else `known_cut` frames up. */
-void yp_profile_cut_trunk(struct yp_profile *profile, uint32_t known_cut);
+/* Starts each branch of the root at the mark that it leads to. */
+void yp_profile_cut_trunk(struct yp_profile *profile);
 
 /* Takes out the branches that have no calls and no figures. */
 void yp_profile_cut_empty(struct yp_profile *profile);

@@ -5,13 +5,13 @@
 #include <string.h>
 #include <sys/param.h>
 
+#define INTEGRATIONS "<internal:yarv-prof/"
+
 static bool
 makes_marks(const struct yp_method *method)
 {
-    static const char integrations[] = "<internal:yarv-prof/";
-
     return strcmp(method->name, "YarvProf.mark") == 0 ||
-           strncmp(method->path, integrations, strlen(integrations)) == 0;
+           strncmp(method->path, INTEGRATIONS, strlen(INTEGRATIONS)) == 0;
 }
 
 static bool
@@ -22,49 +22,80 @@ leads_to_a_mark(struct yp_node *top)
     return false;
 }
 
-/* The last frame of the trunk that makes a mark. A request is still open while the server sends
- * its body, so that trunk can fork just below such a frame. */
+/* Follows a node's only child while it costs nothing itself. `marking` gets the last frame on the
+ * way that makes a mark; Rails' notifications do so under such a frame. */
 static struct yp_node *
-find_start(struct yp_node *first, uint32_t known_cut)
+end_of_trunk(struct yp_node *node, struct yp_node **marking)
 {
-    struct yp_node *start = NULL, *node = first;
-
     for (;; node = node->child) {
-        if (makes_marks(node->method) || (known_cut && node->depth - first->depth == known_cut))
-            start = node;
-        if (yp_figures_any(&node->self) || !node->child || node->child->sibling) break;
+        if (makes_marks(node->method) ||
+            (*marking &&
+             strcmp(node->name, "ActiveSupport::Notifications::Instrumenter#instrument") == 0))
+            *marking = node;
+        if (yp_figures_any(&node->self) || !node->child || node->child->sibling) return node;
     }
-    if (start) return start;
-    return leads_to_a_mark(node) ? node : first;
 }
 
-static void
-cut_below(struct yp_profile *profile, struct yp_node *parent, uint32_t known_cut)
+/* Where the heaviest path from a node enters a request, or NULL. */
+static struct yp_node *
+request_under(const struct yp_profile *profile, struct yp_node *node)
 {
-    for (struct yp_node **link = &parent->child; *link; link = &(*link)->sibling) {
-        struct yp_node *first = *link;
+    while (node && strcmp(node->method->path, INTEGRATIONS "requests>") != 0) {
+        struct yp_node *heaviest = node->child;
 
+        for (struct yp_node *child = node->child; child; child = child->sibling)
+            if (yp_weight(profile, &child->total) > yp_weight(profile, &heaviest->total))
+                heaviest = child;
+        node = heaviest;
+    }
+    return node;
+}
+
+/* Moves a node to just before one of its callers, and takes its figures from all in between. */
+static void
+hoist(struct yp_node *node, struct yp_node **link)
+{
+    struct yp_node *first = *link, **own = &node->parent->child;
+    uint32_t cut = node->depth - first->depth;
+
+    if (!cut) return;
+    while (*own != node) own = &(*own)->sibling;
+    *own = node->sibling;
+    for (struct yp_node *caller = node->parent; caller != first->parent; caller = caller->parent)
+        yp_figures_subtract(&caller->total, &node->total);
+    for (struct yp_walk walk = {.top = node}; yp_walk(&walk);)
+        if (!walk.leaving) walk.node->depth -= cut;
+    node->parent = first->parent;
+    node->sibling = first;
+    *link = node;
+}
+
+/* A request is still open while the server sends its body, which then makes a second branch. */
+static void
+cut_below(struct yp_profile *profile, struct yp_node *parent)
+{
+    for (struct yp_node **link = &parent->child, *first; (first = *link); link = &first->sibling) {
         if (!first->method) continue;
 
-        struct yp_node *start = find_start(first, known_cut);
-        uint32_t cut = start->depth - first->depth;
+        struct yp_node *marking = NULL, *fork = end_of_trunk(first, &marking);
+        struct yp_node *request = marking ? NULL : request_under(profile, fork);
+        struct yp_node *start = marking ? marking : leads_to_a_mark(fork) ? fork : first;
 
-        for (struct yp_walk walk = {.top = start}; cut && yp_walk(&walk);)
-            if (!walk.leaving) walk.node->depth -= cut;
-        start->parent = parent;
-        start->sibling = first->sibling;
-        *link = start;
-        profile->node_count -= cut;
-        profile->frames_cut = MAX(profile->frames_cut, cut);
+        if (request) end_of_trunk(request, &marking);
+        profile->frames_cut =
+            MAX(profile->frames_cut, (request ? marking : start)->depth - first->depth);
+        hoist(start, link);
+        if (request) hoist(marking, link);
     }
 }
 
 void
-yp_profile_cut_trunk(struct yp_profile *profile, uint32_t known_cut)
+yp_profile_cut_trunk(struct yp_profile *profile)
 {
-    cut_below(profile, profile->root, known_cut);
+    cut_below(profile, profile->root);
     for (struct yp_node *thread = profile->root->child; thread; thread = thread->sibling)
-        if (!thread->method) cut_below(profile, thread, known_cut);
+        if (!thread->method) cut_below(profile, thread);
+    yp_profile_cut_empty(profile);
 }
 
 void

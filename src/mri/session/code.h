@@ -12,10 +12,8 @@ extern uint32_t yp_address_epoch;
 
 void yp_code_write_opcodes(const struct yp_session *session);
 
-/* YJIT's compiler is given a method, a file and an instruction of this name. As a C function, its
- * time would go to the line and instruction that called it. */
-#define YP_COMPILER_NAME "(YJIT compiler)"
-/* Describes code of one instruction that stands for something else, and returns its id. */
+/* Describes code of one instruction that stands for something else, and returns its id. As a C
+ * function, YJIT's compiler would give its time to the line and instruction that called it. */
 uint32_t yp_code_stand_in(struct yp_session *session, const char *path, int32_t line,
                           uint8_t opcode);
 

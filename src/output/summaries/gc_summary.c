@@ -4,12 +4,11 @@
 #include "support/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #define LABEL "%-13s"
 
-enum { MAX_REASONS = 8 };
+enum { LABEL_WIDTH = 13, MAX_REASONS = 8 };
 
 struct part {
     const char *name;
@@ -32,17 +31,12 @@ write_parts(FILE *out, const char *label, struct part *parts, size_t count, bool
     qsort(parts, count, sizeof *parts, largest_first);
     if (parts[0].value == 0) return;
 
-    size_t width = yp_table_style(out, YP_TABLE_TEXT).width;
-    int column = fprintf(out, LABEL, label);
+    struct yp_list_line line = yp_list_line_begin(out, label, LABEL_WIDTH);
     for (size_t i = 0; i < count && parts[i].value > 0; i++) {
         struct yp_human value =
             times ? yp_human_time((double)parts[i].value) : yp_human_count((int64_t)parts[i].value);
-        size_t end = (size_t)column + strlen(parts[i].name) + strlen(value.text) + strlen(",  ,");
 
-        if (i > 0)
-            column = width && end > width ? fprintf(out, ",\n" LABEL, "") - 2
-                                          : column + fprintf(out, ", ");
-        column += fprintf(out, "%s %s", parts[i].name, value.text);
+        yp_list_line_add(&line, parts[i].name, value.text);
     }
     fputc('\n', out);
 }

@@ -67,7 +67,9 @@ describe_run(const struct header_lines *lines, const struct yp_info *info,
 
     if (info->process_count > 1)
         snprintf(processes, sizeof processes, ", %zu processes", info->process_count);
-    line(lines, "%s%s%s (%.*s)", yp_run_program(info), *application ? " in " : "", application,
+    line(lines, "%s%s%s (%.*s)",
+         *application ? basename(yp_run_program(info)) : yp_run_program(info),
+         *application ? " in " : "", application,
          (int)(details ? details - run->ruby : YP_MAX_STRING), run->ruby);
     line(lines, "Recorded for %s in %s mode, %s%s", yp_human_time(run->end_ns - run->start_ns).text,
          yp_mode_name(run->mode), yp_mode_has(run->mode, YP_HAS_CLOCK) ? clock : "no clock",

@@ -162,3 +162,17 @@ yp_shorten(char *printable, size_t width)
 {
     yp_elide(printable, width, width / 5);
 }
+
+const char *
+yp_shell_word(struct yp_arena *arena, const char *text)
+{
+    static const char plain[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+.,:/@%";
+    if (*text && !text[strspn(text, plain)]) return text;
+
+    char *word = yp_arena_alloc(arena, strlen("'\\''") * strlen(text) + sizeof "''");
+    char *end = stpcpy(word, "'");
+    for (; *text; text++) end = stpcpy(end, *text == '\'' ? "'\\''" : (char[]){*text, 0});
+    stpcpy(end, "'");
+    return word;
+}

@@ -2,6 +2,8 @@
 #ifndef YP_OUTPUT_TEXT_ESCAPE_H
 #define YP_OUTPUT_TEXT_ESCAPE_H
 
+#include "support/memory.h"
+
 #include <stdio.h>
 
 /* Returns valid UTF-8 in which each invalid byte, control character and change of writing
@@ -17,6 +19,9 @@ void yp_put_csv(FILE *out, const char *text);
 
 /* Writes a printable JSON string, with its quotes. It is also safe inside an HTML <script>. */
 void yp_put_json(FILE *out, const char *text);
+
+/* One word for a POSIX shell: the text, in quotes if it needs them. */
+const char *yp_shell_word(struct yp_arena *arena, const char *text);
 
 /* The terminal columns that printable text takes. */
 size_t yp_text_width(const char *printable);

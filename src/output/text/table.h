@@ -98,4 +98,14 @@ void yp_table_sort(struct yp_table *table, const struct yp_column *column);
 /* JSON is an array with an object for each row. */
 void yp_table_write(FILE *out, const struct yp_table *table, const struct yp_table_style *style);
 
+/* A labelled list of names and values, which wraps under its first item. The caller ends the line.
+ */
+struct yp_list_line {
+    FILE *out;
+    size_t width, indent, column;
+};
+
+struct yp_list_line yp_list_line_begin(FILE *out, const char *label, int label_width);
+void yp_list_line_add(struct yp_list_line *line, const char *name, const char *value);
+
 #endif

@@ -229,3 +229,26 @@ yp_table_write_text(FILE *out, const struct yp_table *table, const struct yp_tab
     write_line(out, &layout, NULL);
     for (size_t i = 0; i < table->row_count; i++) write_line(out, &layout, yp_table_row(table, i));
 }
+
+struct yp_list_line
+yp_list_line_begin(FILE *out, const char *label, int label_width)
+{
+    fprintf(out, "%-*s", label_width, label);
+    return (struct yp_list_line){out, yp_table_style(out, YP_TABLE_TEXT).width, (size_t)label_width,
+                                 (size_t)label_width};
+}
+
+void
+yp_list_line_add(struct yp_list_line *line, const char *name, const char *value)
+{
+    size_t length = strlen(name) + strlen(" ") + strlen(value);
+
+    if (line->column > line->indent && line->width &&
+        line->column + length + strlen(", ,") > line->width) {
+        fprintf(line->out, ",\n%*s", (int)line->indent, "");
+        line->column = line->indent;
+    } else if (line->column > line->indent) {
+        line->column += (size_t)fprintf(line->out, ", ");
+    }
+    line->column += (size_t)fprintf(line->out, "%s %s", name, value);
+}

@@ -95,10 +95,11 @@ take_tier(struct yp_fields *in)
 }
 
 static bool
-is_idle(const struct yp_worker *worker, struct yp_range when)
+is_idle(const struct yp_worker *worker, enum yp_time_kind kind, struct yp_range when)
 {
     if (!worker->replay->idleness.serves) return false;
-    struct yp_wait wait = {worker->cursor.thread, worker->cursor.fiber, .when = when};
+    struct yp_wait wait = {worker->cursor.thread, worker->cursor.fiber, when,
+                           .for_gvl = kind == YP_TIME_GVL};
     for (const struct yp_slot *slot = worker->slot;
          slot > worker->fiber->slots && wait.depth <= YP_OUTER_LOOP_FRAMES; slot--) {
         if (slot->type->method) wait.frames[wait.depth++] = slot->type->method;
@@ -131,7 +132,7 @@ spend(struct yp_worker *worker, struct yp_fields *in)
         ns -= off_cpu < ns ? off_cpu : ns;
     }
     if (in->bad) return;
-    if (kind == YP_TIME_WAITING && is_idle(worker, when))
+    if ((kind == YP_TIME_WAITING || kind == YP_TIME_GVL) && is_idle(worker, kind, when))
         worker->idle_ns += yp_window_overlap(worker, when);
     else
         yp_window_charge(worker, kind, when, ns);

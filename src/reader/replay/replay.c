@@ -139,7 +139,7 @@ replay_events(struct yp_replay *replay, struct yp_worker *workers, size_t count)
 
     if (replay->selection->progress) replay->selection->progress(1);
     yp_executions_join(workers, count);
-    if (replay->reporter->time) replay->run->info.idle_ns = 0;
+    if (replay->idleness.serves) replay->run->info.idle_ns = 0;
     for (size_t i = 0; i < count; i++) replay->run->info.idle_ns += workers[i].idle_ns;
     for (size_t i = 0; i < replay->run->segments.count; i++) {
         const struct yp_segment *segment = replay->run->segments.items[i];

@@ -54,10 +54,12 @@ looks_idle(const struct yp_idleness *idleness, const struct yp_wait *wait)
 {
     const struct yp_thread *thread = wait->thread;
     const struct yp_process *process = thread->process;
+    bool serving = wait->when.to_ns > idleness->serving_from_ns;
 
+    /* A thread that takes work has some by the time that it wants the GVL. */
+    if (wait->for_gvl) return serving && !idleness->serves[thread->index];
     /* A main thread that serves may be a script or a test, whose other waits are its work. */
-    if (wait->when.to_ns > idleness->serving_from_ns)
-        return !(thread->main && idleness->serves[thread->index]) || asks_for_work(wait);
+    if (serving) return !(thread->main && idleness->serves[thread->index]) || asks_for_work(wait);
     if (thread->main || wait->depth > YP_OUTER_LOOP_FRAMES) return false;
     return asks_for_work(wait) ||
            (thread->unfinished &&

@@ -72,6 +72,7 @@ struct yp_wait {
     const struct yp_thread *thread;
     uint64_t fiber;
     struct yp_range when;
+    bool for_gvl;
     const struct yp_method *frames[YP_OUTER_LOOP_FRAMES + 1]; /* the innermost few, in that order */
     size_t depth;
 };

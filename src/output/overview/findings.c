@@ -1,0 +1,177 @@
+/* What stands out in a run. A finding states a figure from a view, and names the view. */
+#include "output/overview/overview.h"
+
+#include "output/text/cell.h"
+#include "output/text/escape.h"
+#include "output/text/units.h"
+
+#include <string.h>
+
+/* Shares of the time, in percent, from which something is worth a line. */
+enum { NOTABLE = 10, LARGE = 25, MOST = 50 };
+
+/* In a shorter run, every share is Ruby's own start. */
+enum { LEAST_NS = 20 * 1000 * 1000 };
+
+static void
+add(struct yp_overview *overview, const char *command, const char *text)
+{
+    if (overview->finding_count < YP_MOST_FINDINGS)
+        overview->findings[overview->finding_count++] = (struct yp_finding){text, command};
+}
+
+#define ADD(overview, command, ...)                                                                \
+    add(overview, command, yp_arena_sprintf(&(overview)->arena, __VA_ARGS__))
+
+static const char *
+text_at(const struct yp_table *table, size_t row, const char *key)
+{
+    return yp_cell_text(yp_table_column(table, key), yp_table_row(table, row));
+}
+
+static double
+number_at(const struct yp_table *table, size_t row, const char *key)
+{
+    return yp_cell_number(yp_table_column(table, key), yp_table_row(table, row));
+}
+
+static double
+percent_of_time(const struct yp_overview *overview, double ns)
+{
+    return overview->whole_ns < LEAST_NS ? 0 : 100 * ns / (double)overview->whole_ns;
+}
+
+static const char *
+place_at(struct yp_overview *overview, const struct yp_table *table, size_t row)
+{
+    const char *path = text_at(table, row, "path");
+
+    return *path ? yp_location(&overview->arena, path, (int64_t)number_at(table, row, "line"))
+                 : "(no line)";
+}
+
+static const char *
+callers_of(struct yp_overview *overview, const char *name)
+{
+    return yp_arena_sprintf(&overview->arena, "callers %s", yp_shell_word(&overview->arena, name));
+}
+
+static void
+find_n_plus_one(struct yp_overview *overview)
+{
+    const struct yp_table *queries = yp_overview_table(overview, "query");
+
+    for (size_t i = 0; queries && i < queries->row_count; i++) {
+        if (number_at(queries, i, "n_plus_one") == 0) continue;
+        ADD(overview, "report --by query", "N+1: %s runs one query %s times in one %s",
+            place_at(overview, queries, i),
+            yp_human_count((int64_t)number_at(queries, i, "repeats")).text,
+            text_at(queries, i, "within"));
+        return;
+    }
+}
+
+static void
+find_gc(struct yp_overview *overview)
+{
+    double percent = percent_of_time(overview, (double)overview->profile->root->total.gc_ns);
+
+    if (percent >= NOTABLE)
+        ADD(overview, overview->narrowed ? "gc" : "gc --advise", "GC takes %s of the time",
+            yp_human_percent(percent).text);
+}
+
+static void
+find_gvl(struct yp_overview *overview)
+{
+    double percent = percent_of_time(overview, (double)overview->profile->root->total.gvl_ns);
+
+    if (percent >= NOTABLE)
+        ADD(overview, "report --by thread", "Threads spend %s of the time queueing for the GVL",
+            yp_human_percent(percent).text);
+}
+
+static void
+find_waiting(struct yp_overview *overview)
+{
+    const struct yp_table *methods = yp_overview_table(overview, "method");
+    size_t top = 0;
+
+    if (!methods) return;
+    for (size_t i = 1; i < methods->row_count; i++) {
+        const struct yp_row *rows = methods->rows;
+
+        if (yp_cost_get(&rows[i].cost, YP_SELF).waiting_ns >
+            yp_cost_get(&rows[top].cost, YP_SELF).waiting_ns)
+            top = i;
+    }
+
+    const struct yp_row *row = (const struct yp_row *)methods->rows + top;
+    double percent = percent_of_time(overview, (double)yp_cost_get(&row->cost, YP_SELF).waiting_ns);
+    if (row->method && percent >= NOTABLE)
+        ADD(overview, callers_of(overview, row->name), "%s of the time is spent waiting in %s",
+            yp_human_percent(percent).text, row->name);
+}
+
+/* Its own name says little of which code to change. */
+static void
+find_c_function(struct yp_overview *overview)
+{
+    const struct yp_table *methods = yp_overview_table(overview, "method");
+    const struct yp_row *row = methods ? methods->rows : NULL;
+
+    if (!row || !row->method || row->method->code || strcmp(row->name, YP_COMPILER_NAME) == 0)
+        return;
+
+    double percent = percent_of_time(overview, (double)yp_cost_get(&row->cost, YP_SELF).running_ns);
+    if (percent >= NOTABLE)
+        ADD(overview, callers_of(overview, row->name), "The C function %s takes %s of the time",
+            row->name, yp_human_percent(percent).text);
+}
+
+static void
+find_gem(struct yp_overview *overview)
+{
+    const struct yp_table *gems = yp_overview_table(overview, "gem");
+    if (!gems || *text_at(gems, 0, "name") == '(') return;
+
+    double percent = percent_of_time(overview, number_at(gems, 0, "self_ns"));
+    if (percent >= LARGE)
+        ADD(overview, "report --by gem", "The gem %s takes %s of the time",
+            text_at(gems, 0, "name"), yp_human_percent(percent).text);
+}
+
+static void
+find_allocations(struct yp_overview *overview)
+{
+    const struct yp_table *sites = yp_overview_table(overview, "alloc");
+    double all = (double)overview->profile->root->total.allocations;
+
+    if (sites && all > 0 && 100 * number_at(sites, 0, "count") >= NOTABLE * all)
+        ADD(overview, "report --by alloc", "%s makes %s of the objects",
+            place_at(overview, sites, 0),
+            yp_human_percent(100 * number_at(sites, 0, "count") / all).text);
+}
+
+static void
+find_interpreting(struct yp_overview *overview)
+{
+    const struct yp_time_part *first = overview->parts;
+    double percent = percent_of_time(overview, (double)first->ns);
+
+    if (yp_mode_has(overview->profile->mode, YP_TAKES_SAMPLES) && percent >= MOST &&
+        strcmp(first->name, "Ruby") == 0 && strcmp(overview->info->jit, "none") == 0)
+        ADD(overview, "report --by insn", "%s of the time is in the interpreter, and YJIT was off",
+            yp_human_percent(percent).text);
+}
+
+void
+yp_overview_find(struct yp_overview *overview)
+{
+    static void (*const finders[])(struct yp_overview *) = {
+        find_n_plus_one, find_gc,  find_waiting,     find_gvl,
+        find_c_function, find_gem, find_allocations, find_interpreting,
+    };
+
+    for (size_t i = 0; i < YP_LENGTH(finders); i++) finders[i](overview);
+}

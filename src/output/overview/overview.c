@@ -1,0 +1,129 @@
+/* Builds the views that an overview draws on, and divides the time. */
+#include "output/overview/overview.h"
+
+#include "output/text/cell.h"
+
+#include <assert.h>
+#include <string.h>
+
+static bool
+wants(const struct yp_view_input *input, const struct yp_view *view)
+{
+    const struct yp_process *run = &yp_run_info(input->run)->overall;
+    struct yp_error ignored;
+
+    if (strcmp(view->name, "mark") == 0 && !yp_run_info(input->run)->mark_count) return false;
+    /* It would have to read the run again. */
+    if (strcmp(view->name, "gem") == 0 && input->profile->dropped_count) return false;
+    if (strcmp(view->name, "insn") == 0 && !yp_mode_has(run->mode, YP_SEES_INSTRUCTIONS) &&
+        !yp_mode_has(run->mode, YP_TAKES_SAMPLES))
+        return false;
+    return yp_mode_has(run->mode, view->abilities) && !(view->flags & ~run->flags) &&
+           (!view->accepts || view->accepts(input->query, NULL, &ignored));
+}
+
+static bool
+build_sections(const struct yp_view_input *input, struct yp_overview *overview)
+{
+    static const char *const names[] = {"method", "line", "insn", "mark", "query", "gem", "alloc"};
+    static_assert(YP_LENGTH(names) <= YP_MOST_SECTIONS, "raise the limit");
+
+    for (size_t i = 0; i < YP_LENGTH(names); i++) {
+        struct yp_view_input own = *input;
+
+        own.view = yp_view_named(names[i]);
+        if (!wants(input, own.view)) continue;
+
+        struct yp_section *section = &overview->sections[overview->section_count++];
+        section->view = own.view;
+        if (!own.view->build(&own, &section->rows)) return false;
+    }
+    return true;
+}
+
+const struct yp_table *
+yp_overview_table(const struct yp_overview *overview, const char *view)
+{
+    for (size_t i = 0; i < overview->section_count; i++) {
+        const struct yp_section *section = &overview->sections[i];
+
+        if (strcmp(section->view->name, view) == 0 && section->rows.table.row_count)
+            return &section->rows.table;
+    }
+    return NULL;
+}
+
+static void
+add_part(struct yp_overview *overview, const char *name, int64_t ns)
+{
+    if (ns <= 0) return;
+    overview->parts[overview->part_count++] = (struct yp_time_part){name, ns};
+    overview->whole_ns += ns;
+}
+
+static void
+divide_running_time(struct yp_overview *overview)
+{
+    const struct yp_table *methods = yp_overview_table(overview, "method");
+    const struct yp_row *rows = methods ? methods->rows : NULL;
+    int64_t ruby_ns = 0, compiler_ns = 0;
+
+    for (size_t i = 0; rows && i < methods->row_count; i++) {
+        int64_t ns = yp_cost_get(&rows[i].cost, YP_SELF).running_ns;
+
+        if (rows[i].method && rows[i].method->code) ruby_ns += ns;
+        if (strcmp(rows[i].name, YP_COMPILER_NAME) == 0) compiler_ns += ns;
+    }
+    add_part(overview, "Ruby", ruby_ns);
+    add_part(overview, "C", overview->profile->root->total.running_ns - ruby_ns - compiler_ns);
+    add_part(overview, "JIT compiler", compiler_ns);
+}
+
+static bool
+divide_time(const struct yp_view_input *input, struct yp_overview *overview)
+{
+    const struct yp_figures *total = &overview->profile->root->total;
+    const struct yp_filter *filter = &input->query->filter;
+    enum yp_mode mode = overview->profile->mode;
+    struct yp_period period;
+
+    if (!yp_mode_has(mode, YP_HAS_CLOCK)) return true;
+    if (!yp_mode_has(mode, YP_TIMES_CODE)) {
+        if (!yp_selected_period(input->run, &input->query->selection, &period, input->error))
+            return false;
+        add_part(overview, "outside GC", yp_whole_ns(period.total_ns) - total->gc_ns);
+    } else if (yp_filter_has_patterns(filter) || filter->depth) {
+        /* Hidden C functions count as the Ruby that called them. */
+        add_part(overview, "running", total->running_ns);
+    } else {
+        divide_running_time(overview);
+    }
+    add_part(overview, "GC", total->gc_ns);
+    add_part(overview, "waiting", total->waiting_ns);
+    add_part(overview, "GVL", total->gvl_ns);
+    return true;
+}
+
+bool
+yp_overview_make(const struct yp_view_input *input, struct yp_overview *overview)
+{
+    const struct yp_profile_query *query = input->query;
+
+    *overview = (struct yp_overview){
+        .info = yp_run_info(input->run),
+        .profile = input->profile,
+        .narrowed = yp_selection_narrows(&query->selection) ||
+                    yp_filter_has_patterns(&query->filter) || query->filter.depth,
+    };
+    if (!build_sections(input, overview) || !divide_time(input, overview)) return false;
+    yp_overview_find(overview);
+    return true;
+}
+
+void
+yp_overview_free(struct yp_overview *overview)
+{
+    for (size_t i = 0; i < overview->section_count; i++)
+        yp_view_table_free(&overview->sections[i].rows);
+    yp_arena_free(&overview->arena);
+}

@@ -1,0 +1,95 @@
+/* An overview as text. */
+#include "output/overview/overview.h"
+
+#include "output/text/cell.h"
+#include "output/text/escape.h"
+#include "output/text/units.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { TOP_ROWS = 5, FEWER_ROWS = 3, FIGURES_SHOWN = 2 };
+
+static void
+write_parts(FILE *out, const struct yp_overview *overview)
+{
+    struct yp_list_line line = yp_list_line_begin(out, "Time", sizeof "Time ");
+
+    for (size_t i = 0; i < overview->part_count; i++) {
+        const struct yp_time_part *part = &overview->parts[i];
+
+        yp_list_line_add(
+            &line, part->name,
+            yp_human_percent(100 * (double)part->ns / (double)overview->whole_ns).text);
+    }
+    fputs("\n\n", out);
+}
+
+/* Keeps the leading figures, and the names. */
+static void
+keep_main_columns(struct yp_table *table, size_t figures)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct yp_column *column = &table->columns[i];
+        bool name = column->flags & YP_COLUMN_NAME;
+
+        if (!column->title || (!name && !figures)) continue;
+        figures -= !name;
+        table->columns[kept++] = *column;
+    }
+    table->column_count = kept;
+}
+
+static void
+write_top(FILE *out, const struct yp_overview *overview, const char *view, size_t rows,
+          size_t figures)
+{
+    const struct yp_table *whole = yp_overview_table(overview, view);
+    if (!whole) return;
+
+    struct yp_table_style style = yp_table_style(out, YP_TABLE_TEXT);
+    struct yp_table table = *whole;
+    if (table.row_count > rows) table.row_count = rows;
+    keep_main_columns(&table, figures);
+    yp_table_write(out, &table, &style);
+    fputc('\n', out);
+}
+
+static void
+write_command(FILE *out, const char *before, const char *command, const char *arguments)
+{
+    fprintf(out, "%syarv-prof ", before);
+    yp_put_printable(out, command);
+    yp_put_printable(out, arguments);
+    fputc('\n', out);
+}
+
+static void
+write_findings(FILE *out, const struct yp_overview *overview, const char *arguments)
+{
+    for (size_t i = 0; i < overview->finding_count; i++) {
+        fputs("* ", out);
+        yp_put_printable(out, overview->findings[i].text);
+        write_command(out, "\n    ", overview->findings[i].command, arguments);
+    }
+    if (overview->finding_count) fputc('\n', out);
+}
+
+void
+yp_overview_write(FILE *out, const struct yp_overview *overview, const char *arguments)
+{
+    /* With marks there are four tables to fit. */
+    size_t rows = yp_overview_table(overview, "mark") ? FEWER_ROWS : TOP_ROWS;
+
+    if (overview->part_count) write_parts(out, overview);
+    write_top(out, overview, "mark", rows, FIGURES_SHOWN + 2);
+    write_top(out, overview, "method", TOP_ROWS, FIGURES_SHOWN);
+    write_top(out, overview, "line", rows, FIGURES_SHOWN);
+    write_top(out, overview, "insn", FEWER_ROWS, FIGURES_SHOWN);
+    write_findings(out, overview, arguments);
+    write_command(out, "# A whole table, as of mark, line or insn too: ", "report --by method",
+                  arguments);
+    write_command(out, "# All of it, in a browser: ", "html", arguments);
+}
