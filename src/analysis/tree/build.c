@@ -188,6 +188,8 @@ yp_profile_build(struct yp_run *run, const struct yp_profile_query *query, struc
     if (profile && query->selection.without_idle && yp_run_info(run)->idle_ns > 0)
         yp_profile_cut_empty(profile);
     if (profile && from_mark) yp_profile_cut_trunk(profile);
+    if (profile && from_mark && query->filter.depth)
+        yp_profile_cut_depth(profile, query->filter.depth + (query->split != YP_SPLIT_NONE));
     return profile;
 }
 

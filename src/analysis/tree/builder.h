@@ -147,6 +147,9 @@ void yp_subtree_add_up(struct yp_node *top);
 /* Starts each branch of the root at the mark that it leads to. */
 void yp_profile_cut_trunk(struct yp_profile *profile);
 
+/* Charges what is deeper than this to its callers. */
+void yp_profile_cut_depth(struct yp_profile *profile, uint64_t depth);
+
 /* Takes out the branches that have no calls and no figures. */
 void yp_profile_cut_empty(struct yp_profile *profile);
 

@@ -92,6 +92,7 @@ cut_below(struct yp_profile *profile, struct yp_node *parent)
 void
 yp_profile_cut_trunk(struct yp_profile *profile)
 {
+    yp_profile_cut_empty(profile);
     cut_below(profile, profile->root);
     for (struct yp_node *thread = profile->root->child; thread; thread = thread->sibling)
         if (!thread->method) cut_below(profile, thread);
@@ -112,5 +113,16 @@ yp_profile_cut_empty(struct yp_profile *profile)
             else
                 link = &(*link)->sibling;
         }
+    }
+}
+
+void
+yp_profile_cut_depth(struct yp_profile *profile, uint64_t depth)
+{
+    for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);) {
+        if (!walk.leaving || walk.node->depth < depth) continue;
+        profile->node_count -= walk.node->depth > depth;
+        walk.node->self = walk.node->total;
+        walk.node->child = NULL;
     }
 }
