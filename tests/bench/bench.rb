@@ -10,7 +10,8 @@ Dir[File.join(__dir__, "{lib,sections}/*.rb")].each { require _1 }
 module Bench
   SECTIONS = { "overhead" => Overhead, "accuracy" => Accuracy, "gc" => Collector,
                "startup" => Startup, "reading" => Reading, "marks" => Marks,
-               "advice" => Advice, "native" => Native, "patch" => Patch }.freeze
+               "native" => Native, "misses" => Misses, "fixes" => Fixes,
+               "advice" => Advice, "patch" => Patch }.freeze
 
   USAGE = <<~TEXT.freeze
     usage: bench.rb [OPTIONS] [#{SECTIONS.keys.join('|')}]...

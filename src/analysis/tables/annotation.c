@@ -57,20 +57,38 @@ instruction_row(const struct yp_profile *profile, const struct yp_method *method
     yp_cost_add(&row.cost, YP_SELF, self, arena);
     row.count =
         yp_mode_has(profile->mode, YP_TAKES_SAMPLES) ? self.samples : spot->self.instructions;
-    return (struct yp_annotation_row){row, instruction, instruction->operands, YP_SOURCE_SAME};
+    return (struct yp_annotation_row){row, instruction, instruction->operands,
+                                      .state = YP_SOURCE_SAME};
 }
 
 static struct yp_annotation_row *
 sorted_instructions(const struct yp_profile *profile, const bool *chosen, size_t *count,
-                    struct yp_arena *arena)
+                    struct yp_annotation *annotation)
 {
+    const struct yp_tally_table *tallies = &annotation->tallies;
+    struct yp_arena *arena = &annotation->lines.arena;
     struct yp_annotation_row *rows = NULL;
+    bool *listed = yp_alloc(profile->info->code_count, sizeof *listed);
 
     for (size_t m = 0; m < profile->info->method_count; m++)
         for (const struct yp_body *body = profile->bodies[m]; body && chosen[m]; body = body->next)
             for (struct yp_spots spots = yp_spots_of(body); yp_next_spot(&spots);)
                 *YP_APPEND(rows, *count) =
                     instruction_row(profile, profile->info->methods[m], &spots.spot, arena);
+    for (size_t i = 0; i < *count; i++) listed[rows[i].instruction->code->index] = true;
+
+    /* Code can have exits and yet no sample. */
+    for (const struct yp_tally_row *at = tallies->rows; at < tallies->rows + tallies->count; at++) {
+        const struct yp_code *code = at->instruction->code;
+
+        if (!chosen[at->method->index] || listed[code->index]) continue;
+        listed[code->index] = true;
+        for (uint32_t i = 0; i < code->instruction_count; i++)
+            *YP_APPEND(rows, *count) =
+                instruction_row(profile, at->method,
+                                &(struct yp_spot){.instruction = &code->instructions[i]}, arena);
+    }
+    free(listed);
     if (rows) qsort(rows, *count, sizeof *rows, compare_instructions);
     return rows;
 }
@@ -81,7 +99,8 @@ find_line(const struct listing *listing, int64_t line)
     const struct yp_flat *lines = &listing->annotation->lines;
     struct yp_row key = {.path = listing->path, .line = line};
 
-    return bsearch(&key, lines->rows, lines->count, sizeof key, compare_lines);
+    return lines->count ? bsearch(&key, lines->rows, lines->count, sizeof key, compare_lines)
+                        : NULL;
 }
 
 static void
@@ -95,7 +114,7 @@ list_line(struct listing *listing, int64_t line, const struct yp_method *method)
 
     row.name = yp_row_name(&annotation->lines.arena, &row);
     *YP_APPEND(annotation->rows, annotation->count) = (struct yp_annotation_row){
-        row, NULL, in_file ? listing->source.lines[line - 1] : "", listing->source.state};
+        row, NULL, in_file ? listing->source.lines[line - 1] : "", .state = listing->source.state};
     listing->last_listed = line;
 }
 
@@ -142,16 +161,69 @@ list_file(struct yp_annotation *annotation, struct yp_source source,
     return i;
 }
 
-struct yp_annotation
-yp_annotate(const struct yp_profile *profile, const bool *chosen, const char *source_root)
+static void
+add_tally(struct yp_annotation_tallies *sum, const struct yp_tally_row *row)
 {
-    struct yp_annotation annotation = {.lines =
-                                           yp_flat_finish(yp_line_rows(profile, chosen), profile)};
+    if (row->kind == YP_TALLY_EXIT) {
+        sum->exits += row->count;
+        return;
+    }
+    sum->misses += row->count;
+    if (!sum->most_missed || row->count > sum->most_missed->count) sum->most_missed = row;
+}
+
+/* Methods that share an instruction share its caches, so the first of them shows its tallies. */
+static void
+place_tallies(struct yp_annotation *annotation)
+{
+    struct place {
+        struct yp_key instruction;
+        struct yp_annotation_row *row, *line;
+    };
+    const struct yp_tally_table *tallies = &annotation->tallies;
+    struct yp_index places = yp_index_make(8);
+    struct yp_arena arena = {0};
+    struct yp_annotation_row *line = annotation->rows;
+
+    for (size_t i = 0; tallies->count && i < annotation->count; i++) {
+        struct yp_annotation_row *row = &annotation->rows[i];
+        struct yp_key key = {.first = row->instruction};
+        struct place *place = yp_index_get(&places, key, &arena, sizeof *place);
+
+        if (!row->instruction)
+            line = row;
+        else if (!place->row)
+            *place = (struct place){key, row, line};
+    }
+    for (const struct yp_tally_row *at = tallies->rows; at < tallies->rows + tallies->count; at++) {
+        const struct place *place =
+            (const void *)*yp_index_slot(&places, (struct yp_key){.first = at->instruction});
+
+        if (!place) continue;
+        add_tally(&place->row->tallies, at);
+        add_tally(&place->line->tallies, at);
+    }
+    free(places.slots);
+    yp_arena_free(&arena);
+}
+
+struct yp_annotation
+yp_annotate(const struct yp_profile *profile, const bool *chosen, const char *source_root,
+            bool with_tallies)
+{
+    const struct yp_tally_query tallies = {YP_MISSES | YP_EXITS, YP_TALLY_BY_INSTRUCTION,
+                                           .profile = profile};
+    struct yp_annotation annotation = {
+        .lines = yp_flat_finish(yp_line_rows(profile, chosen), profile),
+        .tallies =
+            with_tallies ? yp_tally_table(profile->info, &tallies) : (struct yp_tally_table){0},
+    };
     size_t count = 0;
     struct yp_annotation_row *instructions =
-        sorted_instructions(profile, chosen, &count, &annotation.lines.arena);
+        sorted_instructions(profile, chosen, &count, &annotation);
 
-    qsort(annotation.lines.rows, annotation.lines.count, sizeof(struct yp_row), compare_lines);
+    if (annotation.lines.count)
+        qsort(annotation.lines.rows, annotation.lines.count, sizeof(struct yp_row), compare_lines);
     for (size_t i = 0; i < count;) {
         struct yp_source source = yp_source_read(profile->info, instructions[i].instruction->code,
                                                  source_root, &annotation.lines.arena);
@@ -159,6 +231,7 @@ yp_annotate(const struct yp_profile *profile, const bool *chosen, const char *so
         i += list_file(&annotation, source, instructions + i, count - i);
     }
     free(instructions);
+    place_tallies(&annotation);
     return annotation;
 }
 
@@ -167,4 +240,5 @@ yp_annotation_free(struct yp_annotation *annotation)
 {
     free(annotation->rows);
     yp_flat_free(&annotation->lines);
+    yp_tally_table_free(&annotation->tallies);
 }

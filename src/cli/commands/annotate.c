@@ -3,11 +3,22 @@
 #include "analysis/tables/annotation.h"
 #include "cli/reading/request.h"
 #include "output/tables/columns.h"
+#include "output/tables/miss_text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 static bool no_bytecode;
+
+struct listed_entry {
+    struct yp_entry entry; /* first, for the usual columns */
+    int64_t misses, exits;
+    double rate;
+    const char *cause;
+};
+
+#define TALLY_COLUMN(...) YP_COLUMN(listed_entry, __VA_ARGS__)
 
 static bool
 is_instruction(const void *entry)
@@ -43,6 +54,43 @@ entry_for(const struct yp_annotation_row *item, const struct yp_annotation_row *
     return entry;
 }
 
+/* Text gives the cause once: by the instruction, if that is shown. */
+static struct listed_entry
+with_tallies(struct yp_entry entry, const struct yp_annotation_row *item, struct yp_arena *arena)
+{
+    const struct yp_tally_row *missed = item->tallies.most_missed;
+    struct listed_entry listed = {entry, item->tallies.misses, item->tallies.exits, NAN, ""};
+
+    if (!missed) return listed;
+    listed.cause = yp_miss_summary(arena, missed);
+    if (item->instruction) listed.rate = yp_miss_rate(missed);
+    if (item->instruction || no_bytecode)
+        listed.entry.label = yp_arena_sprintf(arena, "%s  # %s", entry.label, listed.cause);
+    return listed;
+}
+
+/* Tallies are of the whole recording. */
+static bool
+shows_tallies(const struct yp_request *request, const struct yp_info *info)
+{
+    return info->overall.flags & YP_PROCESS_TALLIES &&
+           !yp_selection_narrows(&request->query.selection);
+}
+
+static void
+add_tally_columns(struct yp_table *table, enum yp_mode mode)
+{
+    bool sampled = yp_mode_has(mode, YP_TAKES_SAMPLES);
+    const struct yp_column columns[] = {
+        TALLY_COLUMN("misses", sampled ? "Dynamic" : "Misses", COUNT, misses, YP_COLUMN_HIDE_ZERO),
+        TALLY_COLUMN("miss_rate", "Rate", PERCENT, rate, YP_COLUMN_HIDE_ZERO),
+        TALLY_COLUMN("miss_cause", NULL, TEXT, cause, 0),
+        TALLY_COLUMN("exits", "Exits", COUNT, exits, YP_COLUMN_HIDE_ZERO),
+    };
+
+    yp_table_add(table, columns, YP_LENGTH(columns));
+}
+
 static void
 describe_source(const struct yp_annotation_row *item)
 {
@@ -75,7 +123,7 @@ write_listing(struct yp_request *request, struct yp_profile *profile,
         YP_ENTRY_COLUMN(NULL, yp_short_path(items->row.path), TEXT, label,
                         YP_COLUMN_NAME | YP_COLUMN_INDENTED),
     };
-    struct yp_entry *entries = yp_alloc(count, sizeof *entries);
+    struct listed_entry *entries = yp_alloc(count, sizeof *entries);
     struct yp_table table = YP_TABLE(entries, 0);
 
     for (size_t i = 0; i < count; i++) {
@@ -84,11 +132,13 @@ write_listing(struct yp_request *request, struct yp_profile *profile,
         struct yp_figures figures =
             yp_cost_get(&items[i].row.cost, items[i].instruction ? YP_SELF : YP_TOTAL);
         if (!yp_reaches(profile, &figures, request->min_percent)) continue;
-        entries[table.row_count++] = entry_for(&items[i], &items[i - (i > 0)], profile);
+        entries[table.row_count++] = with_tallies(
+            entry_for(&items[i], &items[i - (i > 0)], profile), &items[i], &profile->arena);
     }
     yp_add_entry_columns(&table, profile, YP_SELF_FIRST, "Count");
     for (size_t i = 0; i < table.column_count; i++) table.columns[i].flags |= YP_COLUMN_HIDE_ZERO;
     yp_table_add(&table, columns, YP_LENGTH(columns));
+    if (shows_tallies(request, profile->info)) add_tally_columns(&table, profile->mode);
     table.is_minor = is_instruction;
     yp_write_table(request, &table);
     free(entries);
@@ -133,7 +183,8 @@ annotate(struct yp_request *request, int count, char **operands)
     request->limit_given = true;
 
     struct yp_profile *profile = yp_read_profile(request, run);
-    struct yp_annotation annotation = yp_annotate(profile, chosen, request->query.source_root);
+    struct yp_annotation annotation = yp_annotate(profile, chosen, request->query.source_root,
+                                                  shows_tallies(request, profile->info));
     if (!annotation.count) fail_empty(profile->info, chosen, operands[0]);
     write_annotation(request, profile, &annotation);
     if (request->format == YP_TABLE_TEXT)
@@ -150,7 +201,9 @@ const struct yp_command yp_annotate_command = {
     .usage = "[OPTIONS] METHOD [FILE...]",
     .description =
         "A method's blocks are shown with it. Self time includes the C functions that a line or\n"
-        "an instruction calls. In place of METHOD, the name of a file shows all that ran of it.\n",
+        "an instruction calls. In place of METHOD, the name of a file shows all that ran of it.\n"
+        "A count recording adds cache misses, and a sample recording YJIT's exits and dynamic "
+        "calls.\n",
     .examples = "yarv-prof annotate 'Parser#next_token'\n"
                 "yarv-prof annotate --no-bytecode next_token\n"
                 "yarv-prof annotate --no-bytecode orders/index.html.erb\n",

@@ -59,7 +59,7 @@ write_process(const struct yp_session *session)
                        (settings->keep_bytes ? YP_PROCESS_FLIGHT : 0) |
                        (settings->native ? YP_PROCESS_NATIVE : 0) |
                        (settings->no_ticks ? YP_PROCESS_NO_TICKS : 0) |
-                       (session->counts_misses || session->sampler ? YP_PROCESS_TALLIES : 0));
+                       (settings->misses || session->sampler ? YP_PROCESS_TALLIES : 0));
     yp_record_uint(record, channel->tick_femtoseconds);
     yp_record_uint(record, session->sampler ? YP_SECOND / settings->rate : 0);
     yp_record_cstr(record, yp_clock_name(channel->counter));

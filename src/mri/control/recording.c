@@ -43,7 +43,7 @@ publish(struct yp_session *session)
     yp_session = session;
     pthread_mutex_unlock(&lifetime_lock);
     yp_recording = session != NULL;
-    yp_misses_watched = session && session->counts_misses;
+    yp_misses_watched = session && session->settings.misses;
 }
 
 /* Runs `work` while no other Ractor does. */

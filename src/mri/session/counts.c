@@ -181,7 +181,7 @@ save(void *argument, uint64_t due_ns)
 bool
 yp_counts_start(struct yp_session *session, struct yp_error *error)
 {
-    if (!session->counts_misses) return true;
+    if (!session->counting && !session->settings.misses) return true;
     session->timer = (struct yp_timer){save, session, &session->streams_lock,
                                        .due_ns = yp_clock_ns() + LEAST_WAIT_NS};
     return yp_timer_start(&session->timer, error);

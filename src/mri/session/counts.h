@@ -23,7 +23,7 @@ struct yp_counts {
     uint64_t counters[]; /* one for each word */
 };
 
-/* Does nothing in other modes. */
+/* Does nothing if there are no counts or misses to save. */
 bool yp_counts_start(struct yp_session *session, struct yp_error *error);
 
 /* NULL without the memory. They are written under `frame`. */

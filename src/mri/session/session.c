@@ -22,7 +22,6 @@ yp_session_new(const struct yp_settings *settings, struct yp_target *target, enu
         .streams_lock = PTHREAD_MUTEX_INITIALIZER,
         .sampler = yp_mode_has(settings->mode, YP_TAKES_SAMPLES),
         .counting = !yp_mode_has(settings->mode, YP_HAS_CLOCK),
-        .counts_misses = !yp_mode_has(settings->mode, YP_HAS_CLOCK) || settings->no_ticks,
     };
     if (!session->writer) {
         free(session);

@@ -22,7 +22,6 @@ struct yp_session {
     struct yp_channel *channel;
     yp_frame_probe *enter, *leave;
     bool sampler, counting; /* the mode takes samples; it has only counters */
-    bool counts_misses;     /* which would add to the times of a mode that has any */
     bool has_sites;         /* see mri/memory/sites.h */
     bool inherited;         /* by a forked child, which must write nothing of it */
 

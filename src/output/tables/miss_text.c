@@ -38,48 +38,51 @@ yp_too_complex_class(const char *detail)
                : 0;
 }
 
-/* Leaves out the variables that a shape begins with as `other` does, and those past the next few.
- * The size and frozenness stay only if nothing else differs. */
-static const char *
-short_shape(struct yp_arena *arena, const char *shape, const char *other)
+static size_t
+common_length(const char *a, const char *b)
 {
-    const char *names = shape + strcspn(shape, " "), *size = strrchr(shape, '(');
-    if (!size || size <= names || yp_too_complex_class(shape)) return shape;
+    size_t length = 0;
 
-    const char *from = names, *other_size = strrchr(other, '(');
-    size_t alike = 0;
-    for (; shape[alike] && shape[alike] == other[alike]; alike++)
-        if (shape[alike] == ' ' && shape + alike < size) from = shape + alike;
-    if (other == shape || shape + alike <= names) from = size - 1; /* the class tells it apart */
-
-    const char *to = from;
-    for (int words = 0; words < MOST_WORDS_OF_SHAPE && to < size - 1; words++)
-        to += 1 + strcspn(to + 1, " ");
-    bool same_names =
-        other != shape && other_size && shape + alike >= size && other_size - other == size - shape;
-    bool goes_on = from > names && shape + alike > names && other != shape;
-    return yp_arena_sprintf(arena, "%.*s%s%.*s%s%s", (int)(names - shape), shape,
-                            goes_on ? " .." : "", (int)(to - from), from,
-                            to < size - 1 ? " .." : "", same_names ? size - 1 : "");
+    while (a[length] && a[length] == b[length]) length++;
+    return length;
 }
 
-/* The other leading detail that begins most like this one; or itself, if it is alone. */
+/* The name that a detail begins with, without its namespace. */
 static const char *
-most_alike(const struct yp_tally_row *row, size_t index)
+short_class(struct yp_arena *arena, const char *detail)
 {
-    const char *own = row->details[index].text, *best = own;
-    size_t longest = 0;
+    const char *end = detail + strcspn(detail, " "), *start = detail, *last = NULL;
 
-    for (size_t i = 0; i < MIN(row->detail_count, MOST_IN_SUMMARY); i++) {
-        const char *other = row->details[i].text;
-        size_t alike = 0;
-
-        while (own[alike] && own[alike] == other[alike]) alike++;
-        if (i == index || alike < longest) continue;
-        longest = alike;
-        best = other;
+    for (const char *at = detail; at < end; at++) {
+        if (strncmp(at, "::", 2) == 0)
+            last = ++at + 1;
+        else if (!last && strchr("<:", *at))
+            start = at + 1; /* within #<Class:...> */
     }
-    return best;
+    if (!last || memchr(detail, '>', (size_t)(last - detail))) start = last = detail;
+    return yp_arena_sprintf(arena, "%.*s%.*s", (int)(start - detail), detail, (int)(end - last),
+                            last);
+}
+
+/* What follows the class in a shape, cut down to what tells it from the other leading ones: nothing
+ * if the class does, or else the first variables that differ, or else the size. */
+static const char *
+shape_difference(struct yp_arena *arena, const struct yp_tally_row *row, size_t index)
+{
+    const char *shape = row->details[index].text, *alike = shape;
+    const char *names = shape + strcspn(shape, " "), *size = strrchr(shape, '(');
+
+    if (!size || size <= names || yp_too_complex_class(shape)) return names;
+    for (size_t i = 0; i < MIN(row->detail_count, MOST_IN_SUMMARY); i++)
+        if (i != index) alike = MAX(alike, shape + common_length(shape, row->details[i].text));
+    if (alike <= names) return "";
+    if (alike > size) return size - 1;
+
+    const char *from = memrchr(shape, ' ', (size_t)(alike - shape)), *to = from;
+    for (int words = 0; words < MOST_WORDS_OF_SHAPE && to < size - 1; words++)
+        to += 1 + strcspn(to + 1, " ");
+    return yp_arena_sprintf(arena, "%s%.*s%s", from > names ? " .." : "", (int)(to - from), from,
+                            to < size - 1 ? " .." : "");
 }
 
 static const char *
@@ -88,7 +91,9 @@ short_detail(struct yp_arena *arena, const struct yp_tally_row *row, size_t inde
     const char *text = row->details[index].text;
 
     if (row->kind == YP_TALLY_VARIABLE_MISS)
-        return short_shape(arena, text, most_alike(row, index));
+        return yp_arena_sprintf(arena, "%s%s", short_class(arena, text),
+                                shape_difference(arena, row, index));
+    if (row->kind != YP_TALLY_CONSTANT_MISS) return short_class(arena, text);
     if (strncmp(text, YP_CLEARED_BY, strlen(YP_CLEARED_BY)) != 0) return text;
     return yp_arena_sprintf(arena, YP_CLEARED_BY "%s", yp_short_path(text + strlen(YP_CLEARED_BY)));
 }
@@ -102,8 +107,8 @@ yp_miss_summary(struct yp_arena *arena, const struct yp_tally_row *row)
     if (row->kind == YP_TALLY_CONSTANT_MISS) {
         /* Each cache was empty once, which is no news. */
         while (count > 1 && row->details[count - 1].count * 100 <= row->count) count--;
-    } else if (row->variety > 1) {
-        text = yp_arena_sprintf(arena, "%" PRId64 " %s: ", row->variety,
+    } else if (row->variety > 1 || count > 1) {
+        text = yp_arena_sprintf(arena, "%" PRId64 " %s: ", MAX(row->variety, (int64_t)count),
                                 row->kind == YP_TALLY_VARIABLE_MISS ? "shapes" : "classes");
     }
     for (size_t i = 0; i < MIN(count, MOST_IN_SUMMARY); i++)

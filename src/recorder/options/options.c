@@ -11,7 +11,7 @@
 #define MIB (KIB * KIB)
 
 const struct yp_settings yp_default_settings = {
-    .integrations = true, .holders = true, .bufsize = 8 * MIB, .rate = 1000};
+    .integrations = true, .holders = true, .misses = true, .bufsize = 8 * MIB, .rate = 1000};
 
 static struct yp_mode_list mode_help, mode_names;
 static char allocations_help[sizeof mode_names + 32];
@@ -84,6 +84,12 @@ static bool
 parse_holders(struct yp_settings *settings, const char *text)
 {
     return boolean(text, &settings->holders);
+}
+
+static bool
+parse_misses(struct yp_settings *settings, const char *text)
+{
+    return boolean(text, &settings->misses);
 }
 
 static bool
@@ -160,6 +166,8 @@ const struct yp_setting yp_setting_table[YP_SETTING_COUNT] = {
      "with --memory: find what holds the live objects (default 1)", "1 or 0", parse_holders},
     {"stacks", "stacks", "YARV_PROF_STACKS", "[=1]",
      "in count mode: record callers too, for --include and --mark", "1 or 0", parse_stacks},
+    {"misses", "misses", "YARV_PROF_MISSES", "1|0",
+     "in count mode: count inline cache misses (default 1)", "1 or 0", parse_misses},
     {"rate", "rate", "YARV_PROF_RATE", "N", "samples a second in sample mode (default 1000)",
      "a number from 1 to 20000", parse_rate},
     {"native", "native", "YARV_PROF_NATIVE", "[=1]",
@@ -246,6 +254,8 @@ struct yp_settings
 yp_settings_in_effect(const struct yp_settings *settings)
 {
     struct yp_settings effective = *settings;
+    /* In another mode, counting them would add to the times. */
+    effective.misses &= settings->no_ticks || !yp_mode_has(settings->mode, YP_HAS_CLOCK);
     if (settings->stacks && !yp_mode_has(settings->mode, YP_HAS_CLOCK)) {
         effective.mode = YP_MODE_TRACE;
         effective.no_ticks = true;

@@ -18,6 +18,7 @@ struct yp_settings {
     bool allocations;
     bool memory, holders;
     bool integrations;
+    bool misses;
     bool stacks;
     bool native;
     bool no_ticks; /* no option: see yp_settings_in_effect */
@@ -39,7 +40,7 @@ struct yp_setting {
     bool (*parse)(struct yp_settings *settings, const char *text);
 };
 
-enum { YP_SETTING_COUNT = 15 };
+enum { YP_SETTING_COUNT = 16 };
 extern const struct yp_setting yp_setting_table[YP_SETTING_COUNT];
 extern const struct yp_settings yp_default_settings;
 

@@ -35,6 +35,7 @@ module Bench
     **SAMPLERS.to_h { |name, config| ["#{name}-yjit", config.yjit] },
     "native" => Config.record(mode: :sample, rate: 1000, native: true),
     "sample-bare" => Config.record(mode: :sample, integrations: false),
+    "count-bare" => Config.record(mode: :count, misses: false),
     "vernier-hooks" => Config.stock(:vernier, rate: 1000, hooks: [:rails]),
     "alloc" => Config.record(mode: :gc, allocations: true),
     "ruby-prof" => Config.stock(:ruby_prof),
