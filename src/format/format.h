@@ -92,7 +92,7 @@ enum yp_survivors_flag {
 
 /* What a tally counts at an instruction, and what its detail is. */
 enum yp_tally_kind {
-    YP_TALLY_CALL_MISS,     /* the receiver's class */
+    YP_TALLY_CALL_MISS,     /* the receiver's class, or none if an empty cache was filled */
     YP_TALLY_VARIABLE_MISS, /* the object's class and shape */
     YP_TALLY_CONSTANT_MISS, /* why the cache did not serve */
     YP_TALLY_DYNAMIC_SEND,  /* a call that compiled code leaves to the VM; the receiver's class */

@@ -59,8 +59,8 @@ struct yp_thread_state {
 
 /* Of an iseq's body, from its first use in a recording to the end of that. */
 struct yp_iseq_state {
-    uint32_t id;
-    uint32_t invalidated_by; /* see invalidations.h. It is kept whether or not there is an id. */
+    uint32_t first_frame;    /* the id of the first frame to run it, which no other code has */
+    uint32_t invalidated_by; /* see invalidations.h. It is kept whether or not it has run. */
     uintptr_t counters;      /* added to a pc, gives that instruction's counter */
     struct yp_adopted_code *code;
 };
@@ -113,7 +113,7 @@ void yp_on_new_stack(struct rb_execution_context_struct *ec);
 void yp_on_marked_fiber_end(struct rb_execution_context_struct *ec);
 void yp_on_code_free(struct yp_adopted_code *code);
 
-void yp_on_call_miss(VALUE owner, VALUE klass);
+void yp_on_call_miss(VALUE owner, VALUE klass, bool fills);
 void yp_on_variable_miss(VALUE object);
 void yp_on_constant_miss(struct iseq_inline_constant_cache *cache);
 void yp_on_constant_cleared(struct iseq_inline_constant_cache *cache);
@@ -177,7 +177,8 @@ void yp_gc_read_settings(double settings[YP_GC_SETTING_COUNT]);
 #define YARV_PROF_ISEQ_FREE(body)                                                                  \
     YP_WHEN((body)->yarv_prof.code, yp_on_code_free((body)->yarv_prof.code))
 
-#define YARV_PROF_CALL_MISS(owner, klass) YP_WHEN(yp_misses_watched, yp_on_call_miss(owner, klass))
+#define YARV_PROF_CALL_MISS(owner, klass, fills)                                                   \
+    YP_WHEN(yp_misses_watched, yp_on_call_miss(owner, klass, fills))
 #define YARV_PROF_VARIABLE_MISS(object) YP_WHEN(yp_misses_watched, yp_on_variable_miss(object))
 #define YARV_PROF_CONSTANT_MISS(cache) YP_WHEN(yp_misses_watched, yp_on_constant_miss(cache))
 #define YARV_PROF_CONSTANT_CLEARED(cache) YP_WHEN(yp_misses_watched, yp_on_constant_cleared(cache))

@@ -58,12 +58,14 @@ add_to_site(struct tally_sums *sums, const struct yp_tally *tally)
     struct yp_key key = {tally->instruction, NULL, tally->kind};
     struct site *site = yp_index_get(&sums->sites, key, &sums->arena, sizeof *site);
 
+    add(&site->count, tally->count);
+    add(&sums->table.totals[tally->kind], tally->count);
+    if (!*tally->detail) return;
+
     key.second = tally->process;
     int64_t variety = (int64_t)++entry_in(sums, &sums->varieties, key)->number;
     site->variety = MAX(site->variety, variety);
-    add(&site->count, tally->count);
     add(&site->repeats, tally->count - 1);
-    add(&sums->table.totals[tally->kind], tally->count);
 }
 
 static void
@@ -91,11 +93,15 @@ row_key(enum yp_tally_grouping by, const struct yp_tally *tally)
 }
 
 static void
-place_site(struct tally_sums *sums, struct site *site, const struct yp_tally *tally)
+place_site(struct tally_sums *sums, const struct yp_tally *tally)
 {
     struct yp_tally_table *table = &sums->table;
-    struct entry *line = site->line = entry_in(sums, &sums->rows, row_key(sums->query->by, tally));
+    struct site *site = find_site(sums, tally->instruction, tally->kind);
+    bool warming_up =
+        1U << tally->kind & YP_CACHE_MISSES && site->repeats < YP_LEAST_REPEATED_MISSES;
+    if (site->line || warming_up) return;
 
+    struct entry *line = site->line = entry_in(sums, &sums->rows, row_key(sums->query->by, tally));
     if (!line->number) {
         YP_APPEND(table->rows, table->count)->kind = tally->kind;
         line->number = table->count;
@@ -104,23 +110,20 @@ place_site(struct tally_sums *sums, struct site *site, const struct yp_tally *ta
     struct yp_tally_row *row = &table->rows[line->number - 1];
     add(&row->count, (uint64_t)site->count);
     add(&row->runs, (uint64_t)site->runs);
-    row->variety = MAX(row->variety, site->variety);
     if (row->instruction && site->count <= line->most) return;
     line->most = site->count;
     row->instruction = tally->instruction;
     row->method = tally->method;
+    row->variety = site->variety;
 }
 
 static void
-add_to_row(struct tally_sums *sums, const struct yp_tally *tally)
+add_detail(struct tally_sums *sums, const struct yp_tally *tally)
 {
-    struct site *site = find_site(sums, tally->instruction, tally->kind);
+    const struct site *site = find_site(sums, tally->instruction, tally->kind);
+    struct yp_tally_row *row = site->line ? &sums->table.rows[site->line->number - 1] : NULL;
+    if (!row || row->instruction != tally->instruction || !*tally->detail) return;
 
-    if (1U << tally->kind & YP_MISSES && site->repeats < YP_LEAST_REPEATED_MISSES) return;
-    if (!site->line) place_site(sums, site, tally);
-    if (!*tally->detail) return;
-
-    struct yp_tally_row *row = &sums->table.rows[site->line->number - 1];
     struct entry *detail =
         entry_in(sums, &sums->details, (struct yp_key){site->line, tally->detail, 0});
     if (!detail->number) {
@@ -166,7 +169,8 @@ yp_tally_table(const struct yp_info *info, const struct yp_tally_query *query)
     for (size_t i = 0; query->profile && count && i < info->method_count; i++)
         for (const struct yp_body *body = query->profile->bodies[i]; body; body = body->next)
             add_runs(&sums, body);
-    for (size_t i = 0; i < count; i++) add_to_row(&sums, wanted[i]);
+    for (size_t i = 0; i < count; i++) place_site(&sums, wanted[i]);
+    for (size_t i = 0; i < count; i++) add_detail(&sums, wanted[i]);
 
     struct yp_tally_row *rows = sums.table.rows;
     for (size_t i = 0; i < sums.table.count; i++)

@@ -38,8 +38,8 @@ struct yp_tally_row {
     const struct yp_method *method;           /* and what that is in */
     int64_t count;
     int64_t runs;    /* of the instructions that it counts, or 0 if the run doesn't say */
-    int64_t variety; /* the most details that one of them had in one process */
-    struct yp_tally_detail *details; /* most first; those that read the same are one */
+    int64_t variety; /* the most details that `instruction` had in one process */
+    struct yp_tally_detail *details; /* its own, most first; those that read the same are one */
     size_t detail_count;
 };
 

@@ -100,8 +100,7 @@ static void
 add(struct yp_stream *stream, struct culprit culprit, enum yp_tally_kind kind, uint64_t amount)
 {
     if (!culprit.frame) return; /* the recording has failed */
-    yp_tally_add(stream, yp_tally_key(culprit.frame, culprit.word, kind, culprit.detail),
-                 culprit.frame, amount);
+    yp_tally_add(stream, culprit.frame, culprit.word, kind, culprit.detail, amount);
 }
 
 static void

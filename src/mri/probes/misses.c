@@ -7,13 +7,15 @@
 enum { REFILLED = YP_MAX_ID + 1 };
 
 void
-yp_on_call_miss(VALUE owner, VALUE klass)
+yp_on_call_miss(VALUE owner, VALUE klass, bool fills)
 {
     const rb_execution_context_t *ec = GET_EC();
     struct yp_stream *stream = ec->yarv_prof.stream;
     /* A call from C comes here too, with a cache that belongs to no instruction. */
     if (!stream || owner != (VALUE)ec->cfp->iseq) return;
-    yp_tally(stream, ec->cfp, ec->cfp->pc - 1, YP_TALLY_CALL_MISS, yp_class_detail(stream, klass));
+    /* Filling an empty cache says nothing of the program: in Ruby 3.4.5 a GC empties them all. */
+    uint32_t detail = fills ? 0 : yp_class_detail(stream, klass);
+    yp_tally(stream, ec->cfp, ec->cfp->pc - 1, YP_TALLY_CALL_MISS, detail);
 }
 
 void

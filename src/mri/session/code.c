@@ -18,7 +18,7 @@ enum {
 struct yp_adopted_code {
     struct ccan_list_node node;
     struct rb_iseq_constant_body *body;
-    uint32_t instructions;
+    uint32_t id, instructions;
     struct yp_counts *counts; /* when counting, until the code turns out to be shared */
     void *counts_by_name;     /* from then on: a tsearch tree */
 };
@@ -96,7 +96,7 @@ describe(struct yp_channel *channel, const rb_iseq_t *iseq, const struct yp_adop
 
     int line = body->location.first_lineno;
     struct yp_records *record = yp_record_begin(channel, YP_RECORD_CODE);
-    yp_record_uint(record, body->yarv_prof.id);
+    yp_record_uint(record, code->id);
     yp_record_string(record, rb_iseq_path(iseq));
     yp_record_string(record, real_path);
     yp_record_uint(record, (uint64_t)file.st_size);
@@ -158,9 +158,9 @@ yp_code_adopt(struct yp_session *session, const rb_iseq_t *iseq, uint32_t frame)
     owner = session;
     if (yp_mode_has(session->settings.mode, YP_SEES_INSTRUCTIONS))
         session->twins = choose_twins(session);
-    if (body->yarv_prof.id) {
+    if (body->yarv_prof.code) {
         share(body->yarv_prof.code);
-        return body->yarv_prof.id;
+        return body->yarv_prof.code->id;
     }
 
     struct yp_adopted_code *code = body->iseq_size <= MAX_WORDS ? calloc(1, sizeof *code) : NULL;
@@ -175,12 +175,13 @@ yp_code_adopt(struct yp_session *session, const rb_iseq_t *iseq, uint32_t frame)
     }
     ccan_list_add(&session->adopted, &code->node);
 
-    body->yarv_prof.id = ++session->codes;
+    code->id = ++session->codes;
+    body->yarv_prof.first_frame = frame;
     body->yarv_prof.code = code;
     if (counting) body->yarv_prof.counters = counters_offset(code, code->counts);
     describe(session->channel, iseq, code);
     if (session->twins) redirect(code, session->twins);
-    return body->yarv_prof.id;
+    return code->id;
 }
 
 static int

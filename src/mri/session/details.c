@@ -27,25 +27,41 @@ yp_detail_id(struct yp_session *session, const struct yp_text *text, uint64_t sa
     return id;
 }
 
+/* A key can be in its own place or in the one beside that, so two that collide both stay known.
+ * This swaps the two, and returns its own. */
+static struct yp_known_detail *
+second_try(struct yp_known_detail *all, uint64_t key)
+{
+    struct yp_known_detail *own = yp_known_detail(all, key), *beside = &all[(own - all) ^ 1];
+    struct yp_known_detail displaced = *own;
+    *own = *beside;
+    *beside = displaced;
+    return own;
+}
+
 uint32_t
 yp_class_detail_slowly(struct yp_stream *stream, VALUE klass)
 {
+    struct yp_known_detail *known = second_try(stream->known_classes, klass);
+    if (known->key == klass && known->markings == yp_markings) return known->id;
+
     struct yp_text name;
     name.size = 0;
     bool unique = yp_name_class(&name, klass);
-    uint32_t id = yp_detail_id(stream->session, &name, unique ? 0 : klass);
-    *yp_known_detail(stream->known_classes, klass) =
-        (struct yp_known_detail){klass, id, yp_markings};
-    return id;
+    *known = (struct yp_known_detail){
+        klass, yp_detail_id(stream->session, &name, unique ? 0 : klass), yp_markings};
+    return known->id;
 }
 
 uint32_t
 yp_shape_detail_slowly(struct yp_stream *stream, VALUE object, uint64_t key)
 {
+    struct yp_known_detail *known = second_try(stream->known_shapes, key);
+    if (known->key == key) return known->id;
+
     struct yp_text name;
     name.size = 0;
     yp_name_shape(&name, object);
-    uint32_t id = yp_detail_id(stream->session, &name, key);
-    *yp_known_detail(stream->known_shapes, key) = (struct yp_known_detail){key, .id = id};
-    return id;
+    *known = (struct yp_known_detail){key, .id = yp_detail_id(stream->session, &name, key)};
+    return known->id;
 }

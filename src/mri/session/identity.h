@@ -14,7 +14,7 @@ YP_INLINE struct yp_id_key
 yp_frame_key(VALUE magic, const rb_iseq_t *iseq, const rb_callable_method_entry_t *method)
 {
     bool implied = method && magic == VM_FRAME_MAGIC_METHOD;
-    uint64_t code = iseq && !implied ? ISEQ_BODY(iseq)->yarv_prof.id : 0;
+    uint64_t code = iseq && !implied ? ISEQ_BODY(iseq)->yarv_prof.first_frame : 0;
     uint64_t kind = magic >> 16 & 0xff;
     if (!method) return (struct yp_id_key){kind << 56 | code << 32, 0};
     return (struct yp_id_key){kind << 56 | code << 32 | (uint32_t)method->def->method_serial,

@@ -22,7 +22,7 @@ struct yp_known_detail {
     uint32_t id, markings;
 };
 
-enum { YP_CACHED_SITES = 2048, YP_KNOWN_DETAIL_BITS = 11 };
+enum { YP_CACHED_SITES = 2048, YP_KNOWN_DETAIL_BITS = 12 };
 
 struct yp_stream {
     struct yp_ids ids;

@@ -13,15 +13,26 @@ yp_ruby_frame_from(const rb_control_frame_t *cfp)
     return NULL;
 }
 
-void
-yp_tally_add(struct yp_stream *stream, struct yp_tally_key key, uint32_t frame, uint64_t amount)
+static void
+empty_queue(struct yp_stream *stream)
 {
     int saved_errno = errno;
     yp_touch_stack();
     pthread_mutex_lock(&stream->session->streams_lock);
-    yp_tallies_add(&stream->tallies, key, frame, amount);
+    yp_tallies_count_queue(&stream->tallies);
     pthread_mutex_unlock(&stream->session->streams_lock);
     errno = saved_errno;
+}
+
+void
+yp_tally_add(struct yp_stream *stream, uint32_t frame, uint32_t word, enum yp_tally_kind kind,
+             uint32_t detail, uint64_t amount)
+{
+    struct yp_tally_entry entry = {yp_tally_site(frame, word, kind), detail, 0};
+    for (; amount > 0; amount -= entry.count) {
+        entry.count = amount < UINT32_MAX ? (uint32_t)amount : UINT32_MAX;
+        while (!yp_tallies_queue(&stream->tallies, entry)) empty_queue(stream);
+    }
 }
 
 void
@@ -30,10 +41,9 @@ yp_tally_slowly(struct yp_stream *stream, const rb_control_frame_t *cfp, const V
 {
     /* A leaf built-in is a part of its caller. */
     const rb_control_frame_t *shown = yp_ruby_frame_from(cfp);
-    uint32_t frame = shown ? yp_describe_frames(stream, shown, shown + 1) : 0;
-    if (!frame) return;
-
-    uint32_t position = yp_position(shown, shown == cfp ? word : shown->pc - 1);
-    uint32_t code = ISEQ_BODY(shown->iseq)->yarv_prof.id;
-    yp_tally_add(stream, yp_tally_key(code, position, kind, detail), frame, 1);
+    if (!shown) return;
+    const struct yp_iseq_state *code = &ISEQ_BODY(shown->iseq)->yarv_prof;
+    if (code->first_frame || yp_describe_frames(stream, shown, shown + 1))
+        yp_tally_add(stream, code->first_frame,
+                     yp_position(shown, shown == cfp ? word : shown->pc - 1), kind, detail, 1);
 }

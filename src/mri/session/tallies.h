@@ -8,27 +8,23 @@
 /* The nearest frame from `cfp` down that has bytecode, or NULL. */
 const rb_control_frame_t *yp_ruby_frame_from(const rb_control_frame_t *cfp);
 
-/* For a frame that is described already. Its id can stand for the code's in the key, if it does in
- * every key of that kind. */
-void yp_tally_add(struct yp_stream *stream, struct yp_tally_key key, uint32_t frame,
-                  uint64_t amount);
+/* `word` is the position of any word of the instruction. `detail` is 0, or from details.h. */
+void yp_tally_add(struct yp_stream *stream, uint32_t frame, uint32_t word, enum yp_tally_kind kind,
+                  uint32_t detail, uint64_t amount);
 
 void yp_tally_slowly(struct yp_stream *stream, const rb_control_frame_t *cfp, const VALUE *word,
                      enum yp_tally_kind kind, uint32_t detail);
 
-/* `cfp` has bytecode, and `word` is any word of the instruction. `detail` is 0, or from details.h.
- */
+/* Adds one, in a frame that has bytecode and need not be described yet. */
 YP_INLINE void
 yp_tally(struct yp_stream *stream, const rb_control_frame_t *cfp, const VALUE *word,
          enum yp_tally_kind kind, uint32_t detail)
 {
     const struct rb_iseq_constant_body *body = ISEQ_BODY(cfp->iseq);
-    struct yp_tally_slot *slot = yp_tallies_slot(
-        &stream->tallies,
-        yp_tally_key(body->yarv_prof.id, (uint32_t)(word - body->iseq_encoded), kind, detail));
-    if (LIKELY(slot->frame))
-        slot->count++;
-    else
+    uint32_t frame = body->yarv_prof.first_frame;
+    uint64_t site = yp_tally_site(frame, (uint32_t)(word - body->iseq_encoded), kind);
+    if (UNLIKELY(!frame ||
+                 !yp_tallies_queue(&stream->tallies, (struct yp_tally_entry){site, detail, 1})))
         yp_tally_slowly(stream, cfp, word, kind, detail);
 }
 

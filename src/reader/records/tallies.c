@@ -18,7 +18,7 @@ static void
 read_tally(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
 {
     const struct yp_frame_type *type = yp_by_id(&file->frame_types, yp_field_small(in, YP_MAX_ID));
-    uint32_t word = yp_field_small(in, UINT32_MAX - 1);
+    uint32_t word = yp_field_small(in, UINT32_MAX);
     uint32_t kind = yp_field_small(in, UINT32_MAX);
     uint32_t detail = yp_field_small(in, YP_MAX_ID);
     uint64_t count = yp_field_uint(in, YP_MAX_TIME);
@@ -30,6 +30,7 @@ read_tally(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
     }
     if (in->bad || kind >= YP_TALLY_KINDS || !count) return;
 
+    if (word >= type->bytecode->size) word = 0;
     const struct yp_instruction *instruction =
         type->first + yp_bytecode_following(type->bytecode, word + 1) - 1;
     const uint32_t key[] = {instruction->index, kind, detail};
