@@ -166,10 +166,14 @@ add_tally(struct yp_annotation_tallies *sum, const struct yp_tally_row *row)
 {
     if (row->kind == YP_TALLY_EXIT) {
         sum->exits += row->count;
-        return;
+    } else if (row->kind == YP_TALLY_INVALIDATION) {
+        for (size_t i = 0; i < row->detail_count; i++)
+            if (strncmp(row->details[i].text, YP_LOOKUP_CAUSE " ", sizeof YP_LOOKUP_CAUSE) != 0)
+                sum->invalidations += row->details[i].count;
+    } else {
+        sum->misses += row->count;
+        if (!sum->most_missed || row->count > sum->most_missed->count) sum->most_missed = row;
     }
-    sum->misses += row->count;
-    if (!sum->most_missed || row->count > sum->most_missed->count) sum->most_missed = row;
 }
 
 /* Methods that share an instruction share its caches, so the first of them shows its tallies. */
@@ -211,8 +215,8 @@ struct yp_annotation
 yp_annotate(const struct yp_profile *profile, const bool *chosen, const char *source_root,
             bool with_tallies)
 {
-    const struct yp_tally_query tallies = {YP_MISSES | YP_EXITS, YP_TALLY_BY_INSTRUCTION,
-                                           .profile = profile};
+    const struct yp_tally_query tallies = {YP_MISSES | YP_EXITS | 1 << YP_TALLY_INVALIDATION,
+                                           YP_TALLY_BY_INSTRUCTION, .profile = profile};
     struct yp_annotation annotation = {
         .lines = yp_flat_finish(yp_line_rows(profile, chosen), profile),
         .tallies =

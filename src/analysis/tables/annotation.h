@@ -8,7 +8,7 @@
 
 /* Of an instruction, or the sums of a line's. */
 struct yp_annotation_tallies {
-    int64_t misses, exits;
+    int64_t misses, exits, invalidations;
     const struct yp_tally_row *most_missed; /* or NULL */
 };
 

@@ -13,7 +13,7 @@ static bool no_bytecode;
 
 struct listed_entry {
     struct yp_entry entry; /* first, for the usual columns */
-    int64_t misses, exits;
+    struct yp_annotation_tallies tallies;
     double rate;
     const char *cause;
 };
@@ -59,7 +59,7 @@ static struct listed_entry
 with_tallies(struct yp_entry entry, const struct yp_annotation_row *item, struct yp_arena *arena)
 {
     const struct yp_tally_row *missed = item->tallies.most_missed;
-    struct listed_entry listed = {entry, item->tallies.misses, item->tallies.exits, NAN, ""};
+    struct listed_entry listed = {entry, item->tallies, NAN, ""};
 
     if (!missed) return listed;
     listed.cause = yp_miss_summary(arena, missed);
@@ -82,10 +82,13 @@ add_tally_columns(struct yp_table *table, enum yp_mode mode)
 {
     bool sampled = yp_mode_has(mode, YP_TAKES_SAMPLES);
     const struct yp_column columns[] = {
-        TALLY_COLUMN("misses", sampled ? "Dynamic" : "Misses", COUNT, misses, YP_COLUMN_HIDE_ZERO),
+        TALLY_COLUMN("misses", sampled ? "Dynamic" : "Misses", COUNT, tallies.misses,
+                     YP_COLUMN_HIDE_ZERO),
         TALLY_COLUMN("miss_rate", "Rate", PERCENT, rate, YP_COLUMN_HIDE_ZERO),
         TALLY_COLUMN("miss_cause", NULL, TEXT, cause, 0),
-        TALLY_COLUMN("exits", "Exits", COUNT, exits, YP_COLUMN_HIDE_ZERO),
+        TALLY_COLUMN("exits", "Exits", COUNT, tallies.exits, YP_COLUMN_HIDE_ZERO),
+        TALLY_COLUMN("invalidations", "Invalidations", COUNT, tallies.invalidations,
+                     YP_COLUMN_HIDE_ZERO),
     };
 
     yp_table_add(table, columns, YP_LENGTH(columns));
