@@ -5,7 +5,7 @@
 
 #include "unwinder/need.h"
 
-enum { RESTING_BATCHES = 20 };
+enum { RESTING_BATCHES = 4 };
 
 struct yp_libraries *
 yp_libraries_new(struct yp_exchange *exchange)

@@ -10,7 +10,7 @@ class NativeSafetyTest < NativeTestCase
   test_each_jit("survives dlopen, forks, fibers and threads at the highest rate") do |flags|
     %w[first other].each { build_plugin(_1) }
     record_native(<<~RUBY, flags: flags, rate: 20_000, timeout: PATIENCE + (STRESS_SECONDS * 20))
-      def with_first = plugin("./first.so", rand(300_000), false)
+      def with_first(keep = false) = plugin("./first.so", rand(300_000), keep)
       def with_other = plugin("./other.so", rand(300_000), false)
       def chores = (with_first; with_other; in_locks; calling; on_own_stack; work(2000))
       switcher = Enumerator.new { |out| loop { chores; out << 1 } }
@@ -21,6 +21,7 @@ class NativeSafetyTest < NativeTestCase
         raise "a child failed" unless $?.success?
         thread.join
       end
+      for_cpu(0.1) { with_first(true) }
     RUBY
     all = stacks
 

@@ -6,6 +6,7 @@
 #include "mri/session/identity.h"
 #include "mri/threads/sync.h"
 #include "mri/vm/bytecode.h"
+#include "mri/vm/raw_stack.h"
 #include "recorder/os/clock.h"
 
 yp_instruction_probe *yp_on_instruction;
@@ -66,11 +67,8 @@ YP_INLINE const rb_callable_method_entry_t *
 pushed_method(const rb_control_frame_t *cfp)
 {
     for (const VALUE *ep = cfp->ep;; ep = VM_ENV_PREV_EP(ep)) {
-        VALUE entry = ep[VM_ENV_DATA_INDEX_ME_CREF];
-        if (LIKELY(entry && imemo_type(entry) == imemo_ment)) return (const void *)entry;
-        if (!VM_ENV_LOCAL_P(ep)) continue;
-        if (entry && imemo_type(entry) == imemo_svar) entry = ((struct vm_svar *)entry)->cref_or_me;
-        return entry && imemo_type(entry) == imemo_ment ? (const void *)entry : NULL;
+        const rb_callable_method_entry_t *method = yp_method_in(ep[VM_ENV_DATA_INDEX_ME_CREF]);
+        if (LIKELY(method) || VM_ENV_LOCAL_P(ep)) return method;
     }
 }
 

@@ -174,22 +174,20 @@ yp_sampler_watch(struct yp_stream *stream, rb_execution_context_t *ec, struct yp
 }
 
 static void
-set_collecting(struct yp_stream *stream, bool collecting)
+set_collecting(struct yp_samples *samples, bool collecting)
 {
-    if (!stream || !stream->samples) return;
-    int saved_errno = errno;
-    if (collecting) yp_touch_stack();
-    pthread_mutex_lock(&stream->samples->lock);
-    stream->samples->collecting = collecting;
-    yp_samples_write(stream);
-    pthread_mutex_unlock(&stream->samples->lock);
-    errno = saved_errno;
+    pthread_mutex_lock(&samples->lock);
+    samples->collecting = collecting;
+    pthread_mutex_unlock(&samples->lock);
 }
 
 void
 yp_sampler_gc_enter(struct yp_stream *stream)
 {
-    set_collecting(stream, true);
+    if (!stream || !stream->samples) return;
+    yp_touch_stack(); /* an overflow after the next line would leave the sampler off */
+    set_collecting(stream->samples, true);
+    yp_sampler_write(stream);
 }
 
 void
@@ -211,7 +209,7 @@ void
 yp_sampler_gc_exit(struct yp_stream *stream)
 {
     if (yp_session) yp_session->objects_may_move = false;
-    set_collecting(stream, false);
+    if (stream && stream->samples) set_collecting(stream->samples, false);
 }
 
 /* Returns the running thread's source if it is due a perf event. */

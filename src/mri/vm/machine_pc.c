@@ -50,6 +50,7 @@ by_address(const void *a, const void *b)
 void
 yp_machine_pc_init(void)
 {
+    if (labels->address) return;
     for (int opcode = 0; opcode < VM_INSTRUCTION_SIZE; opcode++)
         labels[opcode] = (struct label){(uintptr_t)yp_instructions[opcode], opcode % YP_OPCODES};
     qsort(labels, VM_INSTRUCTION_SIZE, sizeof *labels, by_address);

@@ -37,13 +37,6 @@ yp_raw_stack_copy(struct yp_vm_stack *stack, VALUE *copy)
     memcpy(copy, stack->start, (size_t)(last + 1 - stack->start) * sizeof *copy);
 }
 
-static const rb_callable_method_entry_t *
-as_method(VALUE entry)
-{
-    if (entry && imemo_type(entry) == imemo_svar) entry = ((struct vm_svar *)entry)->cref_or_me;
-    return entry && imemo_type(entry) == imemo_ment ? (const void *)entry : NULL;
-}
-
 static bool
 read_frame(const struct yp_vm_stack *stack, const rb_control_frame_t *cfp,
            struct yp_raw_frame *frame)
@@ -58,7 +51,7 @@ read_frame(const struct yp_vm_stack *stack, const rb_control_frame_t *cfp,
     }
     /* The flags of variables that have moved are overwritten before all pointers to them are. */
     for (; RB_FIXNUM_P(flags); flags = ep[VM_ENV_DATA_INDEX_FLAGS]) {
-        frame->method = as_method(ep[VM_ENV_DATA_INDEX_ME_CREF]);
+        frame->method = yp_method_in(ep[VM_ENV_DATA_INDEX_ME_CREF]);
         if (frame->method || flags & VM_ENV_FLAG_LOCAL) return true;
         ep = readable(stack, GC_GUARDED_PTR_REF(ep[VM_ENV_DATA_INDEX_SPECVAL]));
     }

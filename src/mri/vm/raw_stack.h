@@ -19,6 +19,16 @@ struct yp_vm_stack {
     const VALUE *words;
 };
 
+/* The method that a frame's VM_ENV_DATA_INDEX_ME_CREF word gives, or NULL. */
+YP_INLINE const rb_callable_method_entry_t *
+yp_method_in(VALUE word)
+{
+    if (LIKELY(word && imemo_type(word) == imemo_ment)) return (const void *)word;
+    if (!word || imemo_type(word) != imemo_svar) return NULL;
+    word = ((struct vm_svar *)word)->cref_or_me;
+    return word && imemo_type(word) == imemo_ment ? (const void *)word : NULL;
+}
+
 /* 0 if `top` is not within the stack, as when a fiber is ending. */
 size_t yp_raw_stack_depth(const struct yp_vm_stack *stack);
 

@@ -7,6 +7,9 @@
 
 #define PATIENCE_NS (UINT64_C(3) * YP_SECOND)
 
+/* Waking the unwinder costs as much as ten captures do, so it is given many at once. */
+enum { BATCH = YP_SLOTS / 8, BATCH_NS = 40 * YP_MILLISECOND };
+
 static void
 write_new_functions(struct yp_channel *channel, const struct yp_capture *capture)
 {
@@ -44,7 +47,7 @@ write_answers(struct yp_exchange *exchange, struct yp_channel *channel, uint64_t
 
 /* Returns until when the unwinder is worth waiting for. */
 static uint64_t
-collect(struct yp_answers *answers)
+collect(struct yp_answers *answers, uint64_t batch)
 {
     struct yp_exchange *exchange = answers->exchange;
     pthread_mutex_lock(&answers->lock);
@@ -53,8 +56,10 @@ collect(struct yp_answers *answers)
         write_answers(exchange, answers->channel, answered);
         answers->patient_until_ns = 0;
     }
-    if (exchange->claimed > answered) {
-        if (!answers->patient_until_ns) answers->patient_until_ns = yp_clock_ns() + PATIENCE_NS;
+    uint64_t waiting = exchange->claimed - answered, now_ns = yp_clock_ns();
+    if (waiting >= batch || (waiting && now_ns - answers->woken_ns >= BATCH_NS)) {
+        if (!answers->patient_until_ns) answers->patient_until_ns = now_ns + PATIENCE_NS;
+        answers->woken_ns = now_ns;
         sem_post(&exchange->work);
     }
     uint64_t until_ns = answers->patient_until_ns;
@@ -65,7 +70,7 @@ collect(struct yp_answers *answers)
 void
 yp_answers_collect(struct yp_answers *answers)
 {
-    collect(answers);
+    collect(answers, BATCH);
 }
 
 void
@@ -73,6 +78,6 @@ yp_answers_await(struct yp_answers *answers)
 {
     const struct yp_exchange *exchange = answers->exchange;
     for (uint64_t last = exchange->claimed;
-         collect(answers) > yp_clock_ns() && exchange->collected < last;)
+         collect(answers, 1) > yp_clock_ns() && exchange->collected < last;)
         nanosleep(&(struct timespec){.tv_nsec = 200 * YP_MICROSECOND}, NULL);
 }

@@ -11,10 +11,11 @@ struct yp_answers {
     struct yp_exchange *exchange;
     struct yp_channel *channel;
     pthread_mutex_t lock;
-    uint64_t patient_until_ns; /* 0 while the unwinder has nothing to do */
+    uint64_t woken_ns;
+    uint64_t patient_until_ns; /* 0 if the unwinder has answered since it was woken */
 };
 
-/* Writes those that are there, and wakes the unwinder if it has more to do. */
+/* Writes those that are there, and wakes the unwinder if it has enough to do. */
 void yp_answers_collect(struct yp_answers *answers);
 /* Also waits for the rest, unless the unwinder has given none for some seconds. */
 void yp_answers_await(struct yp_answers *answers);

@@ -8,6 +8,7 @@ module Bench
     # What has no native frame of its own: the interpreter's loop, and compiled code.
     RUBY = "(Ruby)"
     SPELLINGS = { /[.@].*/ => "", /\A(_|GI_|libc_)+/ => "", /\Acfree\z/ => "free",
+                  /\Amemcpy_/ => "memmove_",
                   /\Avm_exec_core\z/ => RUBY }.freeze
     # From these outwards, Ruby's frames stand in place of perf's.
     VM = /\A(\(Ruby\)|rb_vm_exec|vm_call_cfunc|vm_call0_body|vm_yield_with_cfunc)/

@@ -10,7 +10,7 @@ module Bench
     CONFIGURATIONS = %w[sample native].freeze
     RATE = 5000
     # Unwinding is slow for perf, so it finds callers from fewer samples.
-    CALLERS = %w[-F 997 --call-graph dwarf].freeze
+    CALLERS = ["-F", "997", "--call-graph", "dwarf,32768"].freeze
     SELF = %W[-F #{RATE - 1} --call-graph fp].freeze
 
     def run
