@@ -1,7 +1,6 @@
 #include "unwinder/functions.h"
 
 #include <dwarf.h>
-#include <fnmatch.h>
 #include <string.h>
 
 #include "unwinder/need.h"
@@ -80,28 +79,29 @@ drop_overlaps(struct yp_functions *functions)
     functions->count = kept;
 }
 
-static bool
-is_edge(const char *symbol)
+/* By how names begin, since a compiler adds to them. */
+static enum yp_edge
+edge_named(const char *symbol)
 {
-    static const char *const edges[] = {
-        "vm_exec_core*",  "rb_vm_exec",           "rb_vm_exec.*",        "vm_call_cfunc*",
-        "vm_call0_body*", "vm_yield_with_cfunc*", "thread_start_func_*", "rb_fiber_start*",
-        "ruby_options",   "ruby_run_node",
-    };
+    static const char *const edges[] = {"rb_vm_exec",          "vm_call_cfunc",  "vm_call0_body",
+                                        "vm_yield_with_cfunc", "rb_fiber_start", "ruby_options",
+                                        "thread_start_func_",  "ruby_run_node"};
+    if (strncmp(symbol, "vm_exec_core", strlen("vm_exec_core")) == 0) return YP_THE_LOOP;
     for (size_t i = 0; i < sizeof edges / sizeof *edges; i++) {
-        if (*symbol == *edges[i] && fnmatch(edges[i], symbol, 0) == 0) return true;
+        if (strncmp(symbol, edges[i], strlen(edges[i])) == 0) return YP_EDGE;
     }
-    return false;
+    return YP_NO_EDGE;
 }
 
 /* The loop is found by its address too, for a Ruby that has been stripped. */
 static void
 find_edges(struct yp_functions *functions, uint64_t vm_loop)
 {
-    for (struct yp_function *at = functions->all; at < functions->all + functions->count; at++)
-        at->edge = at->symbol && is_edge(at->symbol);
+    for (struct yp_function *at = functions->all; at < functions->all + functions->count; at++) {
+        if (at->symbol) at->edge = edge_named(at->symbol);
+    }
     struct yp_function *loop = yp_function_at(functions, vm_loop);
-    if (loop) loop->edge = true;
+    if (loop) loop->edge = YP_THE_LOOP;
 }
 
 struct yp_functions

@@ -7,12 +7,18 @@
 
 #include "recorder/native/exchange.h"
 
+/* What lies further out than an edge belongs to another of Ruby's frames. */
+enum yp_edge {
+    YP_NO_EDGE,
+    YP_EDGE,     /* the VM begins to run a frame here */
+    YP_THE_LOOP, /* and interprets it here, which is that frame's own time */
+};
+
 struct yp_function {
     struct yp_address_range code;
     const char *symbol; /* or NULL */
     uint32_t id;        /* 0 until it is named */
-    /* The VM runs a Ruby frame here, or calls a C one. What lies further out is another frame's. */
-    bool edge;
+    enum yp_edge edge;
 };
 
 struct yp_functions {

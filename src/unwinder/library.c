@@ -30,8 +30,9 @@ has_inode(const struct yp_library *library, const struct stat *file)
 static Elf *
 copy_vdso(size_t size)
 {
-    return elf_memory(memcpy(yp_need(malloc(size)), (void *)getauxval(AT_SYSINFO_EHDR), size),
-                      size);
+    static char *copy;
+    if (!copy) copy = memcpy(yp_need(malloc(size)), (void *)getauxval(AT_SYSINFO_EHDR), size);
+    return elf_memory(copy, size);
 }
 
 int

@@ -78,12 +78,12 @@ visit(Dwfl_Frame *state, void *unused)
         return DWARF_CB_ABORT;
 
     struct yp_function *function = yp_function_at(&library->functions, pc);
-    bool edge = function && function->edge;
-    if (interrupted || !edge)
+    enum yp_edge edge = function ? function->edge : YP_NO_EDGE;
+    if (edge == YP_NO_EDGE || (edge == YP_EDGE && interrupted))
         walk.frames[walk.depth++] = (struct yp_native_frame){library, function, pc};
-    walk.whole = edge;
+    walk.whole = edge != YP_NO_EDGE;
     bool full = walk.depth == sizeof walk.frames / sizeof *walk.frames;
-    return edge || full ? DWARF_CB_ABORT : DWARF_CB_OK;
+    return walk.whole || full ? DWARF_CB_ABORT : DWARF_CB_OK;
 }
 
 static void

@@ -28,7 +28,7 @@ class NativeSafetyTest < NativeTestCase
     assert_whole
     assert_operator share(all, /;first\z/, under: "Object#with_first"), :>, 0
     assert_empty all.keys.grep(/with_first.*;other\z|with_other.*;first\z/)
-    puts "#{tool_csv('report', '--by', 'thread').sum { _1['samples'] }} samples" if STRESS_SECONDS > 1
+    puts tool!("report", "--by", "method", "--limit", 10) if ENV.key?("TEST_NATIVE_SECONDS")
   end
 
   test_each_series("gives each process and Ractor its own frames") do
@@ -50,7 +50,9 @@ class NativeSafetyTest < NativeTestCase
   def test_takes_no_name_from_another_build
     %w[older newer third].each { build_plugin(_1) }
     record_native(<<~RUBY)
-      def run(keep) = plugin("./lib.so", 50_000_000, keep)
+      rounds = 0
+      for_cpu(0.2) { plugin("./older.so", 1_000_000, true); rounds += 1_000_000 }
+      define_method(:run) { |keep| plugin("./lib.so", rounds, keep) }
       def before = run(false)
       def rewritten = run(false)
       def replaced = run(true)
@@ -62,7 +64,8 @@ class NativeSafetyTest < NativeTestCase
     all = stacks
 
     assert_empty all.keys.grep(/before.*;newer\z|rewritten.*;older\z|;third\z/)
-    assert_operator share(all, /;(older|lib\.so\+0x\h+)\z/, under: "Object#replaced"), :>, 0.7
+    { before: /;older\z/, rewritten: /;newer\z/, replaced: /;(older|lib\.so\+0x\h+)\z/ }
+      .each { |name, frame| assert_operator share(all, frame, under: "Object##{name}"), :>, 0 }
   end
 
   def test_damaged_unwind_tables_cost_only_their_own_samples

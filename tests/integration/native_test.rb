@@ -33,7 +33,7 @@ class NativeTest < NativeTestCase
   test_each_series("samples C code that runs without the GVL") do
     record_native(<<~RUBY, rate: 2000)
       def brief = without_gvl(20_000)
-      def long = without_gvl(100_000_000)
+      def long = without_gvl(400_000_000)
       def timed(start = cpu) = (yield; cpu - start)
       thread = Thread.new { timed { long } }
       announce("seconds", [timed { for_cpu(0.3) { brief } }, thread.value].join(" "))
@@ -43,7 +43,7 @@ class NativeTest < NativeTestCase
 
     %w[Object#brief Object#long].zip(read("seconds").split) do |name, seconds|
       assert_operator share(all, /Kernel#without_gvl;.*;unlocked;inner\z/, under: name), :>, 0.5
-      assert_operator row(rows, name)["total_ns"] / 1e9 / Float(seconds), :<, 1.5
+      assert_in_delta 1, row(rows, name)["total_ns"] / 1e9 / Float(seconds), 0.5
     end
   end
 
@@ -70,7 +70,7 @@ class NativeTest < NativeTestCase
     names = { "_ZN5shape4areaEl" => "shape::area(long)",
               "_ZN5crate4work17h0123456789abcdefE" => "crate::work" }
     names.each_key { build_plugin(_1) }
-    record_native("#{names.keys}.each { |f| for_cpu(0.05) { plugin(\"./\#{f}.so\", 99_999, true) } }")
+    record_native("Dir['./*.so'].each { |file| for_cpu(0.05) { plugin(file, 200_000, true) } }")
 
     assert_empty names.values - names_in
   end
@@ -78,8 +78,8 @@ class NativeTest < NativeTestCase
   def test_every_view_and_export_has_native_frames
     record_native("\nYarvProf.mark('work') { for_cpu(0.1) { calling } }")
 
-    [%w[report --by method], %w[report --by method --mark work], %w[tree], %w[callers inner]].each do
-      assert_match(/\bmiddle\b/, tool!(*_1))
+    ["report --by method", "report --by method --mark work", "tree", "callers inner"].each do |view|
+      assert_match(/\bmiddle\b/, tool!(*view.split))
     end
     %w[folded speedscope chrome callgrind].each do |format|
       tool!("export", "--format", format, "-o", "out")
@@ -106,7 +106,8 @@ class NativeTest < NativeTestCase
   end
 
   def test_starts_from_attach_and_is_in_a_flight_recorders_snapshot
-    program = "announce('ready'); await('go'); for_cpu(0.1) { calling }; announce('did'); await('end')"
+    program = "announce('ready'); await('go'); for_cpu(0.1) { calling }
+               announce('did'); await('end')"
     result = ruby!(program, env: { "YARV_PROF_CONTROL" => "1" }) do |pid|
       await("ready")
       attach!(pid, "start", "--native", "--keep-last", "1min")

@@ -4,7 +4,7 @@ require_relative "../lib/native_stacks"
 require_relative "../lib/section"
 
 module Bench
-  # Native frames: what they cost, and how well they agree with perf, which runs a process of its own.
+  # Native frames: their cost, and how well they agree with perf on a process of its own.
   class Native < Section
     WORKLOADS = %w[sqlite json zlib regexp].freeze
     CONFIGURATIONS = %w[sample native].freeze
@@ -33,7 +33,9 @@ module Bench
 
     def compare
       profiles = workloads.to_h { [_1, profile(_1)] }
-      figures("% of self time misplaced", ..5) { errors(*profiles[_1].first(2)).values.sum(&:abs) / 2 }
+      figures("% of self time misplaced", ..5) do |workload|
+        errors(*profiles[workload].first(2)).values.sum(&:abs) / 2
+      end
       figures("largest error in a total, in points", ..5) do |workload|
         errors(*profiles[workload].last(2)).values.map(&:abs).max
       end
@@ -42,7 +44,9 @@ module Bench
 
     # Our self times and perf's, then our totals and perf's.
     def profile(workload)
-      references = Thread.new { [perf(workload, SELF, seconds), perf(workload, CALLERS, seconds / 4)] }
+      references = Thread.new do
+        [perf(workload, SELF, seconds), perf(workload, CALLERS, seconds / 4)]
+      end
       stacks = NativeStacks.recorded(ours(workload, RATE, seconds)["recording"])
       innermost, whole = references.value
       [stacks.self_percents, innermost.self_percents, stacks.total_percents,
@@ -54,7 +58,7 @@ module Bench
     def detail(workload, profiles)
       profiles.each_slice(2).zip(%w[self total]) do |(ours, truth), measure|
         heading("#{workload}: % of #{measure} time", %w[yarv-prof perf])
-        errors(ours, truth).max_by(8) { _2.abs }.each do |name, _|
+        errors(ours, truth).max_by(8) { _1.last.abs }.each do |name, _|
           line(name, [ours[name].to_f, truth[name].to_f])
         end
       end

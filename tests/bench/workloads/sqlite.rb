@@ -8,7 +8,8 @@ class SqliteWorkload
     @database = SQLite3::Database.new(":memory:")
     @database.execute("CREATE TABLE items (id INTEGER PRIMARY KEY, name TEXT, price REAL)")
     10_000.times do |i|
-      @database.execute("INSERT INTO items VALUES (?, ?, ?)", [i, "item #{i * 7919 % 1000}", i / 7.0])
+      @database.execute("INSERT INTO items VALUES (?, ?, ?)",
+                        [i, "item #{i * 7919 % 1000}", i / 7.0])
     end
   end
 
