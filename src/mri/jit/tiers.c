@@ -3,6 +3,7 @@
 #include "mri/vm/bytecode.h"
 #include "mri/vm/jit_map.h"
 #include "mri/vm/machine_pc.h"
+#include "mri/vm/raw_stack.h"
 
 /* YJIT's own limits. */
 static bool
@@ -31,14 +32,14 @@ yp_tier_interrupted(const struct yp_session *session, const rb_execution_context
                     const ucontext_t *context, uintptr_t machine_pc)
 {
     const rb_control_frame_t *top = ec->cfp;
-    const rb_iseq_t *iseq = yp_frame_iseq(top);
+    struct yp_raw_frame frame;
     if (yp_jit_compiling_for == ec) return YP_TIER_COMPILER;
     if (yp_jit_map_covers(machine_pc)) return YP_TIER_COMPILED;
-    if (!iseq) return YP_TIER_C;
+    if (!yp_raw_frame_read(top, &frame) || !frame.iseq) return YP_TIER_C;
     if (!rb_yjit_enabled_p) return YP_TIER_NO_JIT;
 
     /* The first half of a call goes with the code that it leads to. */
-    const struct rb_iseq_constant_body *body = ISEQ_BODY(iseq);
+    const struct rb_iseq_constant_body *body = ISEQ_BODY(frame.iseq);
     bool compiled = top->jit_return
                         ? yp_still_compiled(context, machine_pc, ec)
                         : top->pc == body->iseq_encoded && yp_jit_progress(body).has_entry;
