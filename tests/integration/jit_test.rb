@@ -110,6 +110,18 @@ class JitTest < SamplerTestCase
     assert_healthy SENDS.sub("CLASSES", "3")
   end
 
+  test_each_series "many dynamic sends are shared among their lines in proportion" do
+    plant(<<~RUBY)
+      shapes = Array.new(20) { Class.new { def area(*) = 1 }.new }
+      def once(shape) = shape.area
+      def thrice(shape) = shape.area + shape.area + shape.area
+      (1..20_000).each { shapes.each { |shape| once(shape) + thrice(shape) } }
+    RUBY
+    found = counts(report("miss"), "app.rb:2", "app.rb:3")
+    assert_in_delta 1_200_000, found.sum, 1200
+    assert_in_delta 300_000, found.first, 30_000
+  end
+
   FILLER = <<~RUBY
     (1..40).each do
       step = eval("->(s) { \#{'s = s.succ;' * 60} }", binding, __FILE__, __LINE__) # here
@@ -237,7 +249,7 @@ class JitTest < SamplerTestCase
       end
     RUBY
     assert_equal 1200, row(report("exit", file), "app.rb:1")["count"]
-    assert_equal 20, sum(report("invalidation", file).select { _1["cause"] == "method" }, "count")
+    assert_equal 20, sum(report("invalidation", file).select { _1["subject"] == "Object#rate" }, "count")
   end
 
   def test_it_says_what_a_recording_lacks

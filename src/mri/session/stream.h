@@ -36,6 +36,9 @@ struct yp_stream {
     rb_ractor_t *ractor;
 
     struct yp_samples *samples; /* in sample mode */
+    struct yp_sends {
+        uint64_t count, tallied, next;
+    } sends; /* those that YJIT left to dynamic dispatch: see exits.c */
 
     struct yp_tallies tallies;
     struct yp_known_detail known_classes[1 << YP_KNOWN_DETAIL_BITS];

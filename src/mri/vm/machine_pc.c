@@ -100,20 +100,19 @@ yp_machine_pc(const ucontext_t *context, const rb_control_frame_t *top)
     return after_call ? after_call - 1 : 0;
 }
 
-/* Within a helper, the return addresses tell which kind of code called it. They lie short of the
- * tag that vm_exec keeps on the machine stack. */
+/* Within a helper, the nearest return address tells which kind of code called it. That lies short
+ * of the tag that vm_exec keeps on the machine stack. */
 __attribute__((no_sanitize_address)) bool
 yp_still_compiled(const ucontext_t *context, uintptr_t machine_pc, const rb_execution_context_t *ec)
 {
     if (machine_pc) return yp_jit_map_covers(machine_pc);
     const uintptr_t *sp = registers_of(context).sp;
     uintptr_t words = ((uintptr_t)ec->tag - (uintptr_t)sp) / sizeof *sp;
-    bool interpreter = false;
     for (size_t i = 0; words < DEEP_HELPER_WORDS && i < words; i++) {
         if (yp_jit_map_covers(sp[i])) return true;
-        interpreter = interpreter || label_before(sp[i]);
+        if (label_before(sp[i])) return false;
     }
-    return !interpreter;
+    return true;
 }
 
 static bool
