@@ -13,11 +13,11 @@
         gnuplot-nox:gnuplot fonts-dejavu-core
     )
     test_packages=(
-        "${build_packages[@]}" chromium:chromium chromium-sandbox:chromium golang-go:go
-        libdevel-nytprof-perl npm:npm redis-server:redis-server ruby-build:ruby-build
-        valgrind:callgrind_annotate zstd:zstd
+        "${build_packages[@]}" chromium:chromium chromium-sandbox:chromium
+        firefox-esr:firefox-esr golang-go:go libdevel-nytprof-perl npm:npm
+        redis-server:redis-server ruby-build:ruby-build valgrind:callgrind_annotate zstd:zstd
     )
-    lint_packages=(clang-format clang-tidy rubocop shellcheck)
+    lint_packages=(clang-format clang-tidy npm:npm rubocop shellcheck)
 }
 
 missing_packages() {

@@ -9,12 +9,6 @@
 #define COLUMNS(name) FIELD(name), .key = #name, .total_key = "total_" #name
 
 static int64_t
-blocked(const struct yp_figures *figures)
-{
-    return figures->waiting_ns + figures->gvl_ns;
-}
-
-static int64_t
 memory_taken(const struct yp_figures *figures)
 {
     return (int64_t)((uint64_t)figures->bytes + (uint64_t)figures->malloc_bytes);
@@ -24,12 +18,13 @@ const struct yp_measure yp_measures[] = {
     {"running", "running time", YP_UNIT_NANOSECONDS, YP_TIMES_CODE, FIELD(running_ns),
      .after_sum = "running", .page_title = "Running time"},
     {"waiting", "waiting time", YP_UNIT_NANOSECONDS, YP_TIMES_CODE, COLUMNS(waiting_ns),
-     .heading = "Waiting", .rank = 1, .hides_trifles = true, .after_sum = "waiting"},
+     .heading = "Waiting", .rank = 1, .hides_trifles = true, .after_sum = "waiting",
+     .page_title = "Waiting"},
     {"gvl", "time waiting for the GVL", YP_UNIT_NANOSECONDS, YP_TIMES_CODE, COLUMNS(gvl_ns),
-     .heading = "GVL", .rank = 4, .hides_trifles = true, .after_sum = "waiting for the GVL"},
+     .heading = "GVL", .rank = 4, .hides_trifles = true, .after_sum = "waiting for the GVL",
+     .page_title = "GVL wait"},
     {"total", "total time", YP_UNIT_NANOSECONDS, YP_TIMES_CODE, .sum = yp_elapsed,
      .page_title = "Total time"},
-    {"blocked", NULL, YP_UNIT_NANOSECONDS, YP_TIMES_CODE, .sum = blocked, .page_title = "Waiting"},
     {"gc", "GC time", YP_UNIT_NANOSECONDS, YP_HAS_CLOCK, COLUMNS(gc_ns), .heading = "GC", .rank = 3,
      .after_sum = "in GC", .page_title = "GC time"},
     {"instructions", "instructions run", YP_UNIT_COUNT, YP_SEES_INSTRUCTIONS, COLUMNS(instructions),

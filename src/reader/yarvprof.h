@@ -247,6 +247,13 @@ struct yp_mark_id {
 };
 YP_API struct yp_mark_id yp_mark_id(const struct yp_mark *mark);
 
+/* A fiber is inside the marks of the one that started it, up to the number `marks`. */
+struct yp_fiber_origin {
+    uint64_t fiber, marks; /* both 0 if it was started inside none */
+};
+YP_API struct yp_fiber_origin yp_fiber_origin(const struct yp_run *run,
+                                              const struct yp_process *process, uint64_t fiber);
+
 /* The instruction that starts at `position`, or NULL. Takes constant time. */
 YP_API const struct yp_instruction *yp_code_at(const struct yp_code *code, uint32_t position);
 

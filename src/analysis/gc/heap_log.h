@@ -19,6 +19,13 @@ struct yp_heap_log {
     size_t pool_count;
 };
 
+/* Pools belong to a process, not to a thread or a mark. */
+static inline bool
+yp_selects_a_whole_heap(const struct yp_selection *selection)
+{
+    return !selection->mark && !selection->during && !selection->thread;
+}
+
 /* `gc` is from yp_gc_log_busiest, and must outlive the log. The caller frees the points. */
 bool yp_heap_log_read(struct yp_run *run, const struct yp_selection *selection,
                       const struct yp_gc_log *gc, struct yp_heap_log *log, struct yp_error *error);

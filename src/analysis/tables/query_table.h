@@ -21,10 +21,12 @@ bool yp_query_table(struct yp_run *run, const struct yp_selection *selection,
                     struct yp_query_table *table, struct yp_error *error);
 
 /* Twice can be chance, such as the two ends of a journey. */
+enum { YP_LEAST_N_PLUS_ONE = 3 };
+
 static inline bool
 yp_is_n_plus_one(const struct yp_query_row *row)
 {
-    return row->repeats >= 3 && !row->first->housekeeping;
+    return row->repeats >= YP_LEAST_N_PLUS_ONE && !row->first->housekeeping;
 }
 
 #endif

@@ -1,5 +1,6 @@
 /* yarv-prof diff */
 #include "cli/reading/request.h"
+#include "output/page/page.h"
 #include "output/summaries/summaries.h"
 #include "output/tables/tables.h"
 
@@ -8,10 +9,11 @@
 
 static const char *by, *given_measure;
 static double fail_over = -1;
+static bool html;
 
 /* What is kept of a run once its rows are read. */
 struct side {
-    char *summary;
+    char *summary; /* for --html, its side of the page */
     enum yp_mode mode;
     bool cpu_clock, whole;
 };
@@ -25,6 +27,7 @@ make_options(void)
         {"measure", 0, measures.text, "what to compare", yp_set_choice, &given_measure},
         {"fail-over", 0, "PERCENT", "exit with 1 if the total grew by more than this",
          yp_set_percent, &fail_over},
+        {"html", 0, NULL, "write a page with a differential flame graph", yp_set_flag, &html},
         {0},
     };
 
@@ -110,6 +113,18 @@ write_header(struct yp_request *request, const struct side *sides, const struct 
     fputs("\n\n", out);
 }
 
+static void
+write_page(struct yp_request *request, const struct side *sides, const struct yp_change *total,
+           const struct yp_measure *measure, struct yp_table *table)
+{
+    char *const trees[] = {sides[YP_BEFORE].summary, sides[YP_AFTER].summary};
+
+    yp_sort_table(request, table);
+    if (!request->output) request->output = "yarv-prof-diff.html";
+    yp_page_write_diff(yp_results(request), trees, measure, total, *table);
+    yp_note_written(request);
+}
+
 /* A recording that ends early would look like a gain. */
 static bool
 is_whole(const struct yp_run *run)
@@ -157,11 +172,12 @@ read_side(struct yp_request *request, struct yp_changes *changes, enum yp_side s
     yp_check(request, view->compare(&input, &(struct yp_comparison){changes, side, measure}));
 
     struct side kept = {
-        .summary = summary_of(request, run),
+        .summary = html ? yp_page_side(&input, measure) : summary_of(request, run),
         .mode = info->overall.mode,
         .cpu_clock = yp_uses_cpu_clock(info, &request->query.selection),
         .whole = fail_over < 0 || is_whole(run),
     };
+    yp_check(request, kept.summary);
     yp_close_run(run);
     return kept;
 }
@@ -202,6 +218,10 @@ static int
 diff(struct yp_request *request, int count, char **operands)
 {
     if (count != YP_SIDES) yp_fail_usage("diff takes two recordings: before and after");
+    if (html && request->format != YP_TABLE_TEXT) yp_fail_usage("--html takes no --csv or --json");
+    if (html && choose_view()->compare != yp_compare_flat)
+        yp_fail_usage("--html compares call trees, which --by %s is not made from",
+                      choose_view()->name);
 
     struct yp_changes changes = {0};
     struct side sides[YP_SIDES];
@@ -212,10 +232,13 @@ diff(struct yp_request *request, int count, char **operands)
         yp_fail("%s and %s mode count different things; record both in one mode",
                 yp_mode_name(sides[YP_BEFORE].mode), yp_mode_name(sides[YP_AFTER].mode));
     yp_changes_match(&changes, request->min_percent);
-    if (request->format == YP_TABLE_TEXT) write_header(request, sides, &changes.total, measure);
+    if (request->format == YP_TABLE_TEXT && !html)
+        write_header(request, sides, &changes.total, measure);
 
     struct yp_table table = yp_change_table(&changes, measure);
-    if (changes.count == 0 && request->format == YP_TABLE_TEXT)
+    if (html)
+        write_page(request, sides, &changes.total, measure, &table);
+    else if (changes.count == 0 && request->format == YP_TABLE_TEXT)
         fputs("Nothing changed.\n", yp_results(request));
     else
         yp_write_table(request, &table);
@@ -233,6 +256,7 @@ const struct yp_command yp_diff_command = {
     .description = "Compares self time, or instructions if either recording is in count mode.\n",
     .examples = "yarv-prof diff yarv-prof.dat.old yarv-prof.dat\n"
                 "yarv-prof diff --by line --measure allocations before.dat after.dat\n"
+                "yarv-prof diff --html before.dat after.dat\n"
                 "yarv-prof diff --fail-over 2 main.dat branch.dat\n"
                 "yarv-prof diff --by miss --fail-over 5 main.dat branch.dat\n",
     .make_options = make_options,

@@ -31,13 +31,6 @@ write_triggers(struct yp_request *request, const struct yp_triggers *triggers, b
     write_part(request, table);
 }
 
-/* Pools belong to a process, not to a thread or a mark. */
-static bool
-selects_a_whole_heap(const struct yp_selection *selection)
-{
-    return !selection->mark && !selection->during && !selection->thread;
-}
-
 static void
 name_process(struct yp_request *request, const struct yp_run *run, const struct yp_heap_log *heap)
 {
@@ -123,7 +116,7 @@ check_options(const struct yp_request *request)
     if (dat + pauses + pools + advise > 1)
         yp_fail_usage("choose one of --dat, --pauses, --pools and --advise");
     if (budget_bytes && !advise) yp_fail_usage("--budget is for --advise");
-    if ((pools || advise) && !selects_a_whole_heap(&request->query.selection))
+    if ((pools || advise) && !yp_selects_a_whole_heap(&request->query.selection))
         yp_fail_usage(
             "a heap is shared by all threads and marks; narrow it with --pid, --from and --to");
 }
@@ -144,7 +137,7 @@ run_gc(struct yp_request *request, int count, char **operands)
     yp_check(request, yp_gc_log_read(run, selection, pauses, &log, &request->error));
 
     struct yp_gc_log busiest = yp_gc_log_busiest(&log);
-    if (selects_a_whole_heap(selection) &&
+    if (yp_selects_a_whole_heap(selection) &&
         (pools || advise || (request->format == YP_TABLE_TEXT && !dat)))
         yp_check(request, yp_heap_log_read(run, selection, &busiest, &heap, &request->error));
     if (dat)

@@ -40,8 +40,8 @@ add_picture(struct yp_page *page, const struct yp_graph *graph, const struct yp_
     char *svg = take_file(yp_graph_path(directory, graph->name, "svg"));
 
     if (drawn && svg)
-        *YP_APPEND(page->pictures, page->picture_count) = (struct yp_picture){
-            graph->description, yp_arena_sprintf(&page->profile->arena, "%s", svg)};
+        *YP_APPEND(page->pictures, page->picture_count) =
+            (struct yp_picture){graph->description, yp_arena_sprintf(&page->arena, "%s", svg)};
     free(svg);
     free(take_file(yp_graph_path(directory, graph->table, "txt")));
     free(scripts);
@@ -85,10 +85,13 @@ run_html(struct yp_request *request, int count, char **operands)
                         (double)drawing.profile->root->total.running_ns);
     struct yp_page page = {
         .input = {NULL, &request->error, run, &request->query, request->min_percent,
-                  drawing.profile, &drawing.data.instructions},
-        .profile = drawing.profile,
+                  drawing.profile,
+                  drawing.data.instructions.rows ? &drawing.data.instructions : NULL},
         .log = &drawing.log,
         .triggers = &triggers,
+        .heap = drawing.data.heap.count && yp_selects_a_whole_heap(&request->query.selection)
+                    ? &drawing.data.heap
+                    : NULL,
         .source = !no_source,
     };
 
@@ -97,10 +100,8 @@ run_html(struct yp_request *request, int count, char **operands)
     add_pictures(&page, &drawing.data);
     if (!request->output) request->output = "yarv-prof.html";
     yp_page_write(yp_results(request), &page);
-    if (yp_results(request) != stdout && fflush(yp_results(request)) == 0)
-        yp_note("wrote %s", request->output);
-    free(page.pictures);
-    free(page.notes);
+    yp_note_written(request);
+    yp_page_free(&page);
     yp_triggers_free(&triggers);
     yp_drawing_free(&drawing);
     return yp_close_run(run);
@@ -108,10 +109,10 @@ run_html(struct yp_request *request, int count, char **operands)
 
 const struct yp_command yp_html_command = {
     .name = "html",
-    .summary = "write one page with a flame graph, a tree, tables, source and graphs",
+    .summary = "write one page with a timeline, a flame graph, tables and source",
     .description =
         "Writes yarv-prof.html, which works offline. It holds the source of the heaviest\n"
-        "files: use --no-source for a page that others will see.\n",
+        "methods: use --no-source for a page that others will see.\n",
     .examples = "yarv-prof html\n"
                 "yarv-prof html --no-source --exclude gems -o request.html\n",
     .options =

@@ -136,6 +136,13 @@ yp_results(struct yp_request *request)
 }
 
 void
+yp_note_written(struct yp_request *request)
+{
+    if (yp_results(request) != stdout && fflush(yp_results(request)) == 0)
+        yp_note("wrote %s", request->output);
+}
+
+void
 yp_sort_table(struct yp_request *request, struct yp_table *table)
 {
     const char *name = request->sort;

@@ -63,6 +63,9 @@ void yp_keep_paths(struct yp_request *request, uint64_t paths);
  * It refuses to overwrite a recording. */
 FILE *yp_results(struct yp_request *request);
 
+/* Says which file the results went to, if any. */
+void yp_note_written(struct yp_request *request);
+
 /* Applies any --sort, once. Call it ahead of yp_write_table to refuse a bad one before any output.
  */
 void yp_sort_table(struct yp_request *request, struct yp_table *table);

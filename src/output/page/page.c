@@ -1,15 +1,6 @@
-#include "output/page/page.h"
+#include "output/page/writer.h"
 
-#include "analysis/label.h"
-#include "output/summaries/summaries.h"
-#include "output/text/escape.h"
-
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
-
-/* Few enough for a browser to open at once. */
-enum { MAX_NODES = 50000 };
 
 static const unsigned char markup[] = {
 #include "output/page/html.inc"
@@ -20,92 +11,6 @@ static const unsigned char style[] = {
 static const unsigned char script[] = {
 #include "output/page/js.inc"
     0};
-
-static void
-write_header(FILE *out, const struct yp_page *page)
-{
-    yp_summary_write(out, "", page->profile->info, page->input.query);
-}
-
-static void
-write_gc(FILE *out, const struct yp_page *page)
-{
-    if (yp_mode_has(page->profile->mode, YP_HAS_CLOCK))
-        yp_gc_summary_write(out, page->log, page->triggers);
-}
-
-/* Writes a member whose value is an array of the lines that `write` makes. */
-static void
-put_lines(FILE *out, const char *key, const struct yp_page *page,
-          void (*write)(FILE *out, const struct yp_page *page))
-{
-    char *text = NULL;
-    char *rest = NULL;
-    size_t size = 0;
-    FILE *memory = yp_allocated(open_memstream(&text, &size));
-
-    write(memory, page);
-    if (fclose(memory) != 0) yp_out_of_memory();
-    fprintf(out, "\"%s\":[", key);
-    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-        if (line != text) fputc(',', out);
-        yp_put_json(out, line);
-    }
-    fputs("],\n", out);
-    free(text);
-}
-
-/* Lists the methods that are in the tree, after one for the root, and numbers them. */
-static void
-put_methods(FILE *out, struct yp_profile *profile, size_t *numbers)
-{
-    size_t count = 0;
-
-    fputs("\"methods\":[[\"all\",\"\",\"\",0]", out);
-    for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);) {
-        const struct yp_method *method = walk.node->method;
-
-        if (!method || numbers[method->index]) continue;
-        numbers[method->index] = ++count;
-        fputs(",\n[", out);
-        yp_put_json(out, yp_label(&profile->arena, method));
-        fputc(',', out);
-        yp_put_json(out, method->path);
-        fputc(',', out);
-        yp_put_json(out, yp_file_label(&profile->arena, method->path));
-        fprintf(out, ",%" PRId32 "]", method->line);
-    }
-    fputs("],\n", out);
-}
-
-static void
-put_tree(FILE *out, const struct yp_page *page)
-{
-    struct yp_profile *profile = page->profile;
-    size_t merged =
-        yp_profile_prune(profile, page->input.min_percent, MAX_NODES) + profile->dropped_count;
-    size_t *numbers = yp_alloc(profile->info->method_count, sizeof *numbers);
-
-    put_methods(out, profile, numbers);
-    fputs("\"nodes\":[", out);
-    for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);) {
-        const struct yp_node *node = walk.node;
-
-        if (walk.leaving) continue;
-        fprintf(out, "%s[%" PRIu32 ",%zu,%" PRId64, node->parent ? ",\n" : "", node->depth,
-                node->method ? numbers[node->method->index] : 0, node->calls);
-        for (const struct yp_measure *measure = yp_measures; measure->name; measure++)
-            if (measure->page_title)
-                fprintf(out, ",%" PRId64, yp_measure_of(measure, &node->total));
-        fputc(']', out);
-    }
-    free(numbers);
-    fputs("],\n\"merged\":\"", out);
-    if (merged)
-        fprintf(out, "The %s lightest nodes of the call tree are merged into their callers.",
-                yp_human_count((int64_t)merged).text);
-    fputs("\",\n", out);
-}
 
 /* Each picture is the body of a data: URL. As an image it can neither run nor fetch anything. */
 static void
@@ -127,18 +32,28 @@ put_pictures(FILE *out, const struct yp_page *page)
     fputs("],\n", out);
 }
 
+/* Writes the markup from one placeholder, or its start, up to the next, or its end. */
 static void
-put_data(FILE *out, struct yp_page *page)
+put_markup(FILE *out, const char *after, const char *before)
 {
-    fputs("{\"program\":", out);
-    yp_put_json(out, yp_run_program(page->profile->info));
-    fprintf(out, ",\n\"threads\":%zu,\n",
-            page->input.query->selection.thread ? 1 : page->profile->info->thread_count);
-    put_lines(out, "header", page, write_header);
-    put_lines(out, "gc", page, write_gc);
-    yp_page_write_tables(out, page);
-    put_tree(out, page);
-    put_pictures(out, page);
+    const char *start = strstr((const char *)markup, after) + strlen(after);
+    const char *end = *before ? strstr(start, before) : strchr(start, '\0');
+
+    fwrite(start, 1, (size_t)(end - start), out);
+}
+
+void
+yp_page_open(FILE *out)
+{
+    put_markup(out, "", "{{style}}");
+    fputs((const char *)style, out);
+    put_markup(out, "{{style}}", "{{data}}");
+    fputc('{', out);
+}
+
+void
+yp_page_end_object(FILE *out, const struct yp_page *page)
+{
     fputs("\"notes\":[", out);
     for (size_t i = 0; i < page->note_count; i++) {
         if (i > 0) fputc(',', out);
@@ -147,25 +62,57 @@ put_data(FILE *out, struct yp_page *page)
     fputs("]}", out);
 }
 
-/* Writes the markup up to a placeholder, and returns what follows that. */
-static const char *
-put_until(FILE *out, const char *rest, const char *placeholder)
+void
+yp_page_close(FILE *out, const struct yp_page *page)
 {
-    const char *found = strstr(rest, placeholder);
+    yp_page_end_object(out, page);
+    put_markup(out, "{{data}}", "{{script}}");
+    fputs((const char *)script, out);
+    put_markup(out, "{{script}}", "");
+}
 
-    fwrite(rest, 1, (size_t)(found - rest), out);
-    return found + strlen(placeholder);
+static void
+put_stacks(struct yp_page_writer *writer)
+{
+    struct yp_outline outline = yp_page_write_tree(writer);
+
+    if (yp_has_stacks(writer->profile->info)) {
+        yp_page_write_calls(writer);
+        yp_page_write_timeline(writer, &outline);
+    }
+    yp_outline_free(&outline);
 }
 
 void
 yp_page_write(FILE *out, struct yp_page *page)
 {
-    const char *rest = put_until(out, (const char *)markup, "{{style}}");
+    struct yp_page_writer writer = yp_page_writer_make(out, page);
+    struct yp_page_source source = {0};
 
-    fputs((const char *)style, out);
-    rest = put_until(out, rest, "{{data}}");
-    put_data(out, page);
-    rest = put_until(out, rest, "{{script}}");
-    fputs((const char *)script, out);
-    fputs(rest, out);
+    if (!page->source)
+        YP_PAGE_NOTE(page, "Source, and the operands of instructions, are left out: --no-source.");
+    if (page->input.min_percent > 0)
+        YP_PAGE_NOTE(page, "Rows and nodes under %g%% of the run are left out: --min-percent.",
+                     page->input.min_percent);
+    yp_page_open(out);
+    yp_page_write_run(&writer);
+    yp_page_write_tables(&writer, &source);
+    put_stacks(&writer);
+
+    struct yp_flat methods = yp_flat_table(writer.profile, YP_BY_METHOD);
+    yp_page_write_source(&writer, &source, &methods);
+    yp_page_write_names(&writer, &methods);
+    yp_flat_free(&methods);
+    yp_page_write_summaries(&writer);
+    put_pictures(out, page);
+    yp_page_close(out, page);
+    yp_page_writer_free(&writer);
+}
+
+void
+yp_page_free(struct yp_page *page)
+{
+    free(page->pictures);
+    free((void *)page->notes);
+    yp_arena_free(&page->arena);
 }

@@ -140,6 +140,7 @@ const struct yp_view yp_mark_view = {
 
 const struct yp_view yp_instance_view = {
     .name = "instance",
+    .page_title = "Slowest marks",
     .accepts = yp_accepts_no_frames,
     .build = build_instances,
 };

@@ -1,6 +1,7 @@
 /* The records of marks and queries, and of the fibers that make them or were started inside them.
  */
 #include <math.h>
+#include <stdlib.h>
 
 #include "reader/records/records.h"
 
@@ -148,8 +149,23 @@ compare_marks(const void *left, const void *right)
 static int
 compare_fibers(const void *left, const void *right)
 {
-    return YP_COMPARE(YP_ITEM(struct yp_marked_fiber, left)->id,
-                      YP_ITEM(struct yp_marked_fiber, right)->id);
+    const struct yp_marked_fiber *a = YP_ITEM(struct yp_marked_fiber, left);
+    const struct yp_marked_fiber *b = YP_ITEM(struct yp_marked_fiber, right);
+    int order = YP_COMPARE(a->process->index, b->process->index);
+    return order ? order : YP_COMPARE(a->id, b->id);
+}
+
+struct yp_fiber_origin
+yp_fiber_origin(const struct yp_run *run, const struct yp_process *process, uint64_t fiber)
+{
+    const void *wanted = &(struct yp_marked_fiber){.process = process, .id = fiber};
+    const struct yp_list *fibers = &run->marked_fibers;
+    void **found = fibers->count ? bsearch(&wanted, fibers->items, fibers->count, sizeof wanted,
+                                           compare_fibers)
+                                 : NULL;
+    const struct yp_marked_fiber *own = found ? *found : NULL;
+    if (!own || !own->origin) return (struct yp_fiber_origin){0};
+    return (struct yp_fiber_origin){own->origin->id, own->origin_marks};
 }
 
 void

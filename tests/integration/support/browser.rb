@@ -12,6 +12,8 @@ class Browser
     --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync --window-size=1280,900 --remote-debugging-pipe
   ].freeze
+  KEY_CODES = { "Tab" => 9, "Enter" => 13, "Escape" => 27, "PageDown" => 34, "ArrowLeft" => 37,
+                "ArrowUp" => 38, "ArrowRight" => 39, "ArrowDown" => 40 }.freeze
 
   def self.open
     browser = new
@@ -23,10 +25,8 @@ class Browser
   def initialize
     @events = []
     @id = 0
-    launch(@profile = Dir.mktmpdir("chromium"))
-    target = command("Target.createTarget", url: "about:blank").fetch("targetId")
-    @session = command("Target.attachToTarget", targetId: target, flatten: true).fetch("sessionId")
-    %w[Page Runtime Log Network].each { |domain| command("#{domain}.enable") }
+    launch(@profile = Dir.mktmpdir("browser"))
+    open_tab
   end
 
   # Loads a page, and forgets the errors and requests of the one before.
@@ -63,13 +63,42 @@ class Browser
     urls.grep_v(/\A(data|blob):/)
   end
 
+  # Presses the mouse at the first point, and lets go at the last.
+  def mouse(*points, clicks: 1)
+    event = lambda do |type, (x, y), **more|
+      command("Input.dispatchMouseEvent", type: type, x: x, y: y, **more)
+    end
+    event.call("mouseMoved", points.first)
+    1.upto(clicks) do |count|
+      event.call("mousePressed", points.first, button: "left", clickCount: count)
+      points.drop(1).each { event.call("mouseMoved", _1, button: "left") }
+      event.call("mouseReleased", points.last, button: "left", clickCount: count)
+    end
+  end
+
+  # Each key is a character, or a name such as "Enter".
+  def press(*keys)
+    keys.product(%w[keyDown keyUp]) do |key, type|
+      text = key.size == 1 ? key : { "Enter" => "\r" }[key]
+      command("Input.dispatchKeyEvent", type: type, key: key, text: text.to_s,
+                                        windowsVirtualKeyCode: KEY_CODES.fetch(key, 0))
+    end
+  end
+
+  def resize(width, height)
+    command("Emulation.setDeviceMetricsOverride", width: width, height: height,
+                                                  deviceScaleFactor: 1, mobile: false)
+  end
+
+  def screenshot = command("Page.captureScreenshot").fetch("data").unpack1("m")
+
   def command(method, **params)
     request = { id: @id += 1, method: method, params: params, sessionId: @session }
-    @input.write(JSON.generate(request.compact), "\0")
+    transmit(JSON.generate(request.compact))
     while (message = receive)["id"] != @id
       @events << message
     end
-    message.fetch("result") { raise "#{method}: #{message['error']}" }
+    message.fetch("result") { raise "#{method}: #{message.slice('error', 'message')}" }
   end
 
   def close
@@ -91,6 +120,14 @@ class Browser
                  3 => commands, 4 => replies, %i[out err] => File::NULL, pgroup: true)
     [commands, replies].each(&:close)
   end
+
+  def open_tab
+    target = command("Target.createTarget", url: "about:blank").fetch("targetId")
+    @session = command("Target.attachToTarget", targetId: target, flatten: true).fetch("sessionId")
+    %w[Page Runtime Log Network].each { |domain| command("#{domain}.enable") }
+  end
+
+  def transmit(text) = @input.write(text, "\0")
 
   def receive
     JSON.parse(@output.readline("\0", chomp: true).force_encoding(Encoding::UTF_8))

@@ -27,8 +27,7 @@ module Viewers
       Minitest.after_run { browser.close }
       browser.command("Page.addScriptToEvaluateOnNewDocument", source: CATCH_WARNINGS)
       # WebGL is drawn in software, so a small window is much quicker.
-      browser.command("Emulation.setDeviceMetricsOverride", width: 320, height: 200,
-                                                            deviceScaleFactor: 1, mobile: false)
+      browser.resize(320, 200)
     end
   end
 
