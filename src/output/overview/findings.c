@@ -13,6 +13,8 @@ enum { NOTABLE = 10, LARGE = 25, MOST = 50 };
 /* In a shorter run, every share is Ruby's own start. */
 enum { LEAST_NS = 20 * 1000 * 1000 };
 
+enum { NOTABLE_BYTES = 1 << 20 };
+
 static void
 add(struct yp_overview *overview, const char *command, const char *text)
 {
@@ -69,6 +71,68 @@ find_n_plus_one(struct yp_overview *overview)
             text_at(queries, i, "within"));
         return;
     }
+}
+
+static void
+find_retained(struct yp_overview *overview)
+{
+    const struct yp_table *lines = yp_overview_table(overview, "retained");
+    if (!lines || number_at(lines, 0, "retained_bytes") < NOTABLE_BYTES) return;
+
+    const char *holder = text_at(lines, 0, "holder");
+    ADD(overview, "report --by retained", "%s made at %s is still alive%s%s",
+        yp_human_bytes(number_at(lines, 0, "retained_bytes")).text, place_at(overview, lines, 0),
+        *holder ? ", in " : "", holder);
+}
+
+/* Whether a view's first row happened this often in each second of running time, which in a
+ * recording with no clock is taken to be a hundred million instructions. */
+static bool
+is_frequent(const struct yp_overview *overview, const struct yp_table *table, double per_second)
+{
+    const struct yp_figures *total = &overview->profile->root->total;
+    double seconds =
+        total->running_ns ? (double)total->running_ns / 1e9 : (double)total->instructions / 1e8;
+
+    return table && number_at(table, 0, "count") >= per_second * fmax(seconds, LEAST_NS / 1e9);
+}
+
+static void
+find_frequent(struct yp_overview *overview, const char *view, double per_second, const char *what)
+{
+    const struct yp_table *table = yp_overview_table(overview, view);
+
+    if (is_frequent(overview, table, per_second))
+        ADD(overview, yp_arena_sprintf(&overview->arena, "report --by %s", view), "%s %s %s times",
+            place_at(overview, table, 0), what,
+            yp_human_count((int64_t)number_at(table, 0, "count")).text);
+}
+
+/* Each rate is about where it comes to a hundredth of the time. */
+static void
+find_caches_and_exits(struct yp_overview *overview)
+{
+    bool sampled = yp_mode_has(overview->profile->mode, YP_TAKES_SAMPLES);
+
+    find_frequent(overview, "invalidation", 500, "discards compiled code");
+    find_frequent(overview, "exit", 1e5, "leaves compiled code");
+    find_frequent(overview, "miss", 3e5,
+                  sampled ? "falls back to dynamic dispatch" : "misses its cache");
+}
+
+static void
+find_jit(struct yp_overview *overview)
+{
+    double interpreted = percent_of_time(overview, (double)overview->tiers.interpreted_ns);
+    double compiling = percent_of_time(overview, (double)overview->tiers.compiler_ns);
+
+    if (overview->tiers.all_ns && overview->info->jit_memory && overview->info->jit_memory->full)
+        add(overview, "jit", "YJIT ran out of memory for code, and stopped compiling");
+    else if (interpreted >= LARGE)
+        ADD(overview, "jit", "%s of the time is in the interpreter, though YJIT was on",
+            yp_human_percent(interpreted).text);
+    else if (compiling >= NOTABLE)
+        ADD(overview, "jit", "Compiling takes %s of the time", yp_human_percent(compiling).text);
 }
 
 static void
@@ -169,8 +233,9 @@ void
 yp_overview_find(struct yp_overview *overview)
 {
     static void (*const finders[])(struct yp_overview *) = {
-        find_n_plus_one, find_gc,  find_waiting,     find_gvl,
-        find_c_function, find_gem, find_allocations, find_interpreting,
+        find_retained, find_n_plus_one,       find_gc,           find_waiting,
+        find_gvl,      find_caches_and_exits, find_jit,          find_c_function,
+        find_gem,      find_allocations,      find_interpreting,
     };
 
     for (size_t i = 0; i < YP_LENGTH(finders); i++) finders[i](overview);

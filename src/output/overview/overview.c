@@ -1,23 +1,49 @@
 /* Builds the views that an overview draws on, and divides the time. */
 #include "output/overview/overview.h"
 
-#include "output/text/cell.h"
-
 #include <assert.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool
-wants(const struct yp_view_input *input, const struct yp_view *view)
+has_marks(const struct yp_profile *profile)
 {
-    const struct yp_process *run = &yp_run_info(input->run)->overall;
+    return profile->info->mark_count > 0;
+}
+
+/* Otherwise the gems' view would read the run again. */
+static bool
+has_all_paths(const struct yp_profile *profile)
+{
+    return !profile->dropped_count;
+}
+
+static bool
+has_instructions(const struct yp_profile *profile)
+{
+    return yp_mode_has(profile->mode, YP_SEES_INSTRUCTIONS) ||
+           yp_mode_has(profile->mode, YP_TAKES_SAMPLES);
+}
+
+static bool
+has_tiers(const struct yp_profile *profile)
+{
+    return !yp_why_no_tiers(profile->info);
+}
+
+static bool
+has_exits(const struct yp_profile *profile)
+{
+    return has_tiers(profile) && profile->info->overall.flags & YP_PROCESS_TALLIES;
+}
+
+static bool
+can_build(const struct yp_view_input *input)
+{
+    const struct yp_process *run = &input->profile->info->overall;
+    const struct yp_view *view = input->view;
     struct yp_error ignored;
 
-    if (strcmp(view->name, "mark") == 0 && !yp_run_info(input->run)->mark_count) return false;
-    /* It would have to read the run again. */
-    if (strcmp(view->name, "gem") == 0 && input->profile->dropped_count) return false;
-    if (strcmp(view->name, "insn") == 0 && !yp_mode_has(run->mode, YP_SEES_INSTRUCTIONS) &&
-        !yp_mode_has(run->mode, YP_TAKES_SAMPLES))
-        return false;
     return yp_mode_has(run->mode, view->abilities) && !(view->flags & ~run->flags) &&
            (!view->accepts || view->accepts(input->query, NULL, &ignored));
 }
@@ -25,20 +51,47 @@ wants(const struct yp_view_input *input, const struct yp_view *view)
 static bool
 build_sections(const struct yp_view_input *input, struct yp_overview *overview)
 {
-    static const char *const names[] = {"method", "line", "insn", "mark", "query", "gem", "alloc"};
-    static_assert(YP_LENGTH(names) <= YP_MOST_SECTIONS, "raise the limit");
+    static const struct {
+        const char *view;
+        bool (*wanted)(const struct yp_profile *profile); /* or NULL */
+    } all[] = {
+        {"method", NULL},
+        {"line", NULL},
+        {"insn", has_instructions},
+        {"mark", has_marks},
+        {"query", NULL},
+        {"gem", has_all_paths},
+        {"alloc", NULL},
+        {"retained", NULL},
+        {"miss", NULL},
+        {"exit", has_exits},
+        {"invalidation", has_exits},
+    };
+    static_assert(YP_LENGTH(all) <= YP_MOST_SECTIONS, "raise the limit");
 
-    for (size_t i = 0; i < YP_LENGTH(names); i++) {
+    for (size_t i = 0; i < YP_LENGTH(all); i++) {
         struct yp_view_input own = *input;
 
-        own.view = yp_view_named(names[i]);
-        if (!wants(input, own.view)) continue;
+        own.view = yp_view_named(all[i].view);
+        if (!can_build(&own) || (all[i].wanted && !all[i].wanted(input->profile))) continue;
 
         struct yp_section *section = &overview->sections[overview->section_count++];
         section->view = own.view;
         if (!own.view->build(&own, &section->rows)) return false;
     }
     return true;
+}
+
+static bool
+read_tiers(const struct yp_view_input *input, struct yp_overview *overview)
+{
+    struct yp_tier_profile tiers = {0};
+    bool read = !has_tiers(input->profile) ||
+                yp_tier_profile_read(input->run, input->query, &tiers, input->error);
+
+    overview->tiers = tiers.sum;
+    free(tiers.methods);
+    return read;
 }
 
 const struct yp_table *
@@ -115,7 +168,9 @@ yp_overview_make(const struct yp_view_input *input, struct yp_overview *overview
         .narrowed = yp_selection_narrows(&query->selection) ||
                     yp_filter_has_patterns(&query->filter) || query->filter.depth,
     };
-    if (!build_sections(input, overview) || !divide_time(input, overview)) return false;
+    if (!build_sections(input, overview) || !read_tiers(input, overview) ||
+        !divide_time(input, overview))
+        return false;
     yp_overview_find(overview);
     return true;
 }

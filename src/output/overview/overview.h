@@ -2,9 +2,10 @@
 #ifndef YP_OUTPUT_OVERVIEW_OVERVIEW_H
 #define YP_OUTPUT_OVERVIEW_OVERVIEW_H
 
+#include "analysis/jit/tier_times.h"
 #include "output/views/views.h"
 
-enum { YP_MOST_PARTS = 7, YP_MOST_FINDINGS = 4, YP_MOST_SECTIONS = 10 };
+enum { YP_MOST_PARTS = 7, YP_MOST_FINDINGS = 4, YP_MOST_SECTIONS = 12 };
 
 /* The parts add up to the running, waiting, GVL and GC time; in `gc` mode, to the wall time. */
 struct yp_time_part {
@@ -31,8 +32,9 @@ struct yp_overview {
     struct yp_finding findings[YP_MOST_FINDINGS]; /* the most useful first */
     struct yp_section sections[YP_MOST_SECTIONS];
     size_t part_count, finding_count, section_count;
-    int64_t whole_ns; /* of the parts */
-    bool narrowed;    /* by a selection or a filter */
+    int64_t whole_ns;           /* of the parts */
+    struct yp_tier_times tiers; /* zeros unless YJIT was on */
+    bool narrowed;              /* by a selection or a filter */
     struct yp_arena arena;
 };
 

@@ -80,16 +80,19 @@ write_findings(FILE *out, const struct yp_overview *overview, const char *argume
 void
 yp_overview_write(FILE *out, const struct yp_overview *overview, const char *arguments)
 {
-    /* With marks there are four tables to fit. */
-    size_t rows = yp_overview_table(overview, "mark") ? FEWER_ROWS : TOP_ROWS;
+    /* These leave the other tables less room. */
+    size_t rows = yp_overview_table(overview, "mark") || yp_overview_table(overview, "retained")
+                      ? FEWER_ROWS
+                      : TOP_ROWS;
 
     if (overview->part_count) write_parts(out, overview);
+    write_top(out, overview, "retained", rows, FIGURES_SHOWN + 1);
     write_top(out, overview, "mark", rows, FIGURES_SHOWN + 2);
-    write_top(out, overview, "method", TOP_ROWS, FIGURES_SHOWN);
+    write_top(out, overview, "method", overview->info->census_count ? rows : TOP_ROWS,
+              FIGURES_SHOWN);
     write_top(out, overview, "line", rows, FIGURES_SHOWN);
     write_top(out, overview, "insn", FEWER_ROWS, FIGURES_SHOWN);
     write_findings(out, overview, arguments);
-    write_command(out, "# A whole table, as of mark, line or insn too: ", "report --by method",
-                  arguments);
+    write_command(out, "# Any table in full: ", "report --by method", arguments);
     write_command(out, "# All of it, in a browser: ", "html", arguments);
 }
