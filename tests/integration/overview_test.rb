@@ -13,7 +13,7 @@ class OverviewTest < RecorderTestCase
   RUBY
 
   def commands(text) = text.scan(/yarv-prof (.*)/).flatten.map { Shellwords.split(_1) }
-  def shares(text) = text[/^Time +(.*)/, 1].scan(/(\w[\w ]*) ([\d.]+)%/).to_h.transform_values(&:to_f)
+  def shares(text) = text[/^Time +(.*)/, 1].scan(/(\w[\w ]*) ([\d.]+)%/).to_h { [_1, _2.to_f] }
 
   def test_fits_a_screen_and_each_of_its_commands_runs
     MODES.each do |mode|

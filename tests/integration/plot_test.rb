@@ -5,7 +5,7 @@ require_relative "test_helper"
 
 class PlotTest < IntegrationTest
   SCRIPTS = Dir.glob("*.gp", base: "#{ROOT}/gnuplot").map { _1.chomp(".gp") }.sort.freeze
-  COLLECTIONS = %w[gc_frequency gc_heap gc_mmu gc_pauses gc_phases].freeze
+  COLLECTIONS = %w[gc_frequency gc_heap gc_memory gc_mmu gc_pauses gc_phases].freeze
   PROGRAM = <<~RUBY
     def churn = 30_000.times { |n| [n + 1] }
     3.times { churn; GC.start }

@@ -50,7 +50,7 @@ class SampleTest < RecorderTestCase
       Thread.new { stuck }
       nap
     RUBY
-    wall = methods_in
+    wall = methods_in("--idle")
 
     %w[Object#nap Object#stuck].each { assert_operator row(wall, _1)["total_waiting_ns"], :>, 0 }
     assert_equal(0, methods_in("--clock", "cpu").sum { _1["waiting_ns"].to_i })

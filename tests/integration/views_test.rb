@@ -173,8 +173,8 @@ class ViewsTest < IntegrationTest
       end
       spin
     RUBY
-    [%w[report], %w[report --by insn], %w[report --by line], %w[tree], %w[callers spin],
-     %w[annotate spin]].each do |view|
+    [%w[report --by method], %w[report --by insn], %w[report --by line], %w[tree],
+     %w[callers spin], %w[annotate spin]].each do |view|
       assert_match(/estimates.*Samples/m, tool!(*view))
     end
     assert_equal [1, 2, 3, 4], pluck(tool_json("annotate", "spin", "--no-bytecode"), "line")
