@@ -45,7 +45,7 @@ yp_gc_advise(const struct yp_heap_log *log, double budget_bytes)
 {
     struct yp_gc_advice advice = {.model = yp_gc_model_of(log)};
     const struct yp_gc_outcome *recorded = &advice.model.recorded;
-    struct yp_pool_summary pools[YP_MAX_POOLS];
+    struct yp_pool_summary pools[YP_MAX_POOLS] = {0};
     struct yp_gc_plan plans[PLANS];
     struct yp_gc_outcome outcomes[PLANS];
     double best_ns = recorded->gc_ns;

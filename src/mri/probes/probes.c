@@ -130,7 +130,7 @@ YP_INLINE void
 enter_as(rb_execution_context_t *ec, const rb_control_frame_t *cfp, bool ruby, bool trace,
          enum ticker ticker)
 {
-    /* The clock comes first: it waits for earlier loads, while later ones overlap the callee. */
+    /* The clock comes first, so that the search for the id can overlap the callee. */
     uint64_t now = entry_is_timed(ruby, trace) ? ticks(ticker) : 0;
     uint32_t id = pushed_slot(ec->yarv_prof.stream, cfp)->id;
     if (UNLIKELY(!id || !put_entry(ec, cfp, id, ruby, trace, now))) enter_slowly(ec, cfp, trace);
