@@ -27,6 +27,9 @@ class Browser
     @id = 0
     launch(@profile = Dir.mktmpdir("browser"))
     open_tab
+  rescue StandardError
+    close if @pid
+    raise
   end
 
   # Loads a page, and forgets the errors and requests of the one before.
@@ -104,7 +107,7 @@ class Browser
   def close
     Process.kill(:KILL, -@pid)
     Process.wait(@pid)
-    [@input, @output].each(&:close)
+    [@input, @output].compact.each(&:close)
     FileUtils.rm_rf(@profile)
   end
 

@@ -93,11 +93,11 @@ class Firefox < Browser
     command("input.releaseActions", context: @context)
   end
 
-  # One frame of text. A mask of zeros leaves it as it is.
+  # One frame of text, which a client must mask.
   def transmit(text)
     size = text.bytesize
     length = size < 126 ? [0x80 | size].pack("C") : [0xfe, size].pack("Cn")
-    @input.write("\x81".b + length + ("\0" * 4) + text.b)
+    @input.write("\x81".b + length + ([1, 1, 1, 1] + text.bytes.map { _1 ^ 1 }).pack("C*"))
   end
 
   def receive
