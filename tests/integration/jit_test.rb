@@ -204,6 +204,15 @@ class JitTest < SamplerTestCase
     assert_equal %w[compiled interpreter compiler c gc code_memory], totals("--from", "1ms").keys
   end
 
+  test_each_series "the return addresses that compiled code leaves behind are not taken for it" do
+    plant(<<~RUBY)
+      def spill(big, n = 0) = (big + big; (big + big + n) & big while (n += 1) < 1000)
+      (1..50).each { spill(1) }
+      for_cpu(0.3) { spill(2**62 - 1) }
+    RUBY
+    assert_operator share(row(report("tier"), "Object#spill"), "compiled_ns"), :<, 0.04
+  end
+
   STATS = %w[--yjit-stats=quiet --yjit-call-threshold=5].freeze
   LIBRARIES = <<~'RUBY'
     %w[erb optparse psych pp time ripper tsort].each { require _1 }

@@ -1,6 +1,7 @@
 #include "mri/vm/machine_pc.h"
 
 #include <ucontext.h>
+#include <unwind.h>
 
 #include "mri/vm/bytecode.h"
 #include "mri/vm/jit_map.h"
@@ -19,6 +20,11 @@ static struct label {
     uintptr_t address;
     int opcode;
 } labels[VM_INSTRUCTION_SIZE];
+
+/* All of its function, since the compiler puts much of that before and after the labels. */
+static struct {
+    uintptr_t start, size;
+} loop;
 
 struct registers {
     uintptr_t pc, link;
@@ -47,6 +53,20 @@ by_address(const void *a, const void *b)
     return (left->address > right->address) - (left->address < right->address);
 }
 
+/* Only YJIT makes this matter, and it links the unwinder already. */
+static void
+measure_loop(void)
+{
+#if USE_YJIT
+    enum { STEP = 16 };
+    char *end = (char *)labels[VM_INSTRUCTION_SIZE / 2].address;
+    const char *start = _Unwind_FindEnclosingFunction(end);
+    while (start && _Unwind_FindEnclosingFunction(end + STEP) == start) end += STEP;
+    loop.start = (uintptr_t)start;
+    loop.size = start ? (uintptr_t)(end - start) : 0;
+#endif
+}
+
 void
 yp_machine_pc_init(void)
 {
@@ -54,6 +74,7 @@ yp_machine_pc_init(void)
     for (int opcode = 0; opcode < VM_INSTRUCTION_SIZE; opcode++)
         labels[opcode] = (struct label){(uintptr_t)yp_instructions[opcode], opcode % YP_OPCODES};
     qsort(labels, VM_INSTRUCTION_SIZE, sizeof *labels, by_address);
+    if (!loop.start) measure_loop();
 }
 
 /* NULL if the address is not in the VM loop. */
@@ -69,6 +90,12 @@ label_before(uintptr_t address)
     return high->address - low->address <= LONGEST_HANDLER ? low : NULL;
 }
 
+static bool
+is_in_loop(uintptr_t address)
+{
+    return address - loop.start < loop.size;
+}
+
 bool
 yp_interrupted_bytecode(const ucontext_t *context)
 {
@@ -82,7 +109,7 @@ static __attribute__((no_sanitize_address)) uintptr_t
 return_into_compiled_code(const uintptr_t *sp)
 {
     uintptr_t found = 0;
-    for (const uintptr_t *end = sp + HELPER_WORDS; sp < end && !label_before(*sp); sp++) {
+    for (const uintptr_t *end = sp + HELPER_WORDS; sp < end && !is_in_loop(*sp); sp++) {
         if (!yp_jit_map_covers(*sp)) continue;
         if (!found) end = sp + SAVED_REGISTERS;
         found = *sp;
@@ -95,7 +122,7 @@ yp_machine_pc(const ucontext_t *context, const rb_control_frame_t *top)
 {
     struct registers at = registers_of(context);
     if (yp_interrupted_bytecode(context)) return at.pc;
-    if (!at.sp || !top->iseq || !top->jit_return) return 0;
+    if (!at.sp || !top->iseq || !top->jit_return || is_in_loop(at.pc)) return 0;
     uintptr_t after_call = yp_jit_map_covers(at.link) ? at.link : return_into_compiled_code(at.sp);
     return after_call ? after_call - 1 : 0;
 }
@@ -106,11 +133,12 @@ __attribute__((no_sanitize_address)) bool
 yp_still_compiled(const ucontext_t *context, uintptr_t machine_pc, const rb_execution_context_t *ec)
 {
     if (machine_pc) return yp_jit_map_covers(machine_pc);
+    if (is_in_loop(registers_of(context).pc)) return false;
     const uintptr_t *sp = registers_of(context).sp;
     uintptr_t words = ((uintptr_t)ec->tag - (uintptr_t)sp) / sizeof *sp;
     for (size_t i = 0; words < DEEP_HELPER_WORDS && i < words; i++) {
         if (yp_jit_map_covers(sp[i])) return true;
-        if (label_before(sp[i])) return false;
+        if (is_in_loop(sp[i])) return false;
     }
     return true;
 }
