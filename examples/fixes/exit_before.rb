@@ -1,4 +1,4 @@
-#!/usr/bin/env ruby --yjit
+#!/usr/bin/env -S ruby --yjit
 # frozen_string_literal: true
 
 # The sum outgrows a small integer, so each call leaves compiled code for the rest of its loop.

@@ -1,4 +1,4 @@
-#!/usr/bin/env ruby --yjit
+#!/usr/bin/env -S ruby --yjit
 # frozen_string_literal: true
 
 # YJIT compiles a method once it has had 30 calls, and this has one.

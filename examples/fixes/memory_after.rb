@@ -1,4 +1,4 @@
-#!/usr/bin/env ruby --yjit --yjit-exec-mem-size=16
+#!/usr/bin/env -S ruby --yjit --yjit-exec-mem-size=16
 # frozen_string_literal: true
 
 # The same program, with room.

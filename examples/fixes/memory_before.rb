@@ -1,9 +1,9 @@
-#!/usr/bin/env ruby --yjit --yjit-exec-mem-size=1
+#!/usr/bin/env -S ruby --yjit --yjit-exec-mem-size=1
 # frozen_string_literal: true
 
 # The code of the start fills YJIT's memory, and leaves none for the work.
 100.times do |number|
-  step = eval("->(text) { #{'text = text.succ;' * 20} }", binding, "step#{number}") # rubocop:disable Security/Eval,Style/EvalWithLocation,Style/DocumentDynamicEvalDefinition
+  step = eval("->(text) { #{'text = text.succ;' * 20} }", binding, "step#{number}") # rubocop:disable Style/EvalWithLocation
   40.times { step.call("a") }
 end
 

@@ -1,4 +1,4 @@
-#!/usr/bin/env ruby --yjit
+#!/usr/bin/env -S ruby --yjit
 # frozen_string_literal: true
 
 # One call has receivers of 20 classes, and compiled code checks for only five.

@@ -1,4 +1,4 @@
-#!/usr/bin/env ruby --yjit
+#!/usr/bin/env -S ruby --yjit
 # frozen_string_literal: true
 
 # Setting the constant again discards the compiled code that has its value built in.

@@ -1,4 +1,4 @@
-#!/usr/bin/env ruby --yjit
+#!/usr/bin/env -S ruby --yjit
 # frozen_string_literal: true
 
 # A TracePoint with a target rewrites only that.

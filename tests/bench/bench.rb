@@ -11,7 +11,7 @@ module Bench
   SECTIONS = { "overhead" => Overhead, "accuracy" => Accuracy, "gc" => Collector,
                "startup" => Startup, "reading" => Reading, "marks" => Marks,
                "native" => Native, "misses" => Misses, "fixes" => Fixes,
-               "advice" => Advice, "page" => Page, "patch" => Patch }.freeze
+               "jit" => Jit, "advice" => Advice, "page" => Page, "patch" => Patch }.freeze
 
   USAGE = <<~TEXT.freeze
     usage: bench.rb [OPTIONS] [#{SECTIONS.keys.join('|')}]...

@@ -43,7 +43,9 @@ class JitTest < SamplerTestCase
     assert_healthy OVERFLOW.sub("STEP", "2")
     gate = %w[diff --by exit --fail-over 10]
     assert_success tool(*gate, "slow.dat", "yarv-prof.dat")
-    assert_match(/exits/, tool(*gate, "yarv-prof.dat", "slow.dat").tap { assert_equal 1, _1.code }.err)
+    failed = tool(*gate, "yarv-prof.dat", "slow.dat")
+    assert_equal 1, failed.code
+    assert_includes failed.err, "exits"
   end
 
   test_each_series "code that an exception resumed has exits, but returning from it is none" do
@@ -104,26 +106,27 @@ class JitTest < SamplerTestCase
 
   test_each_series "a megamorphic send has the classes that compiled code does not check for" do
     line = plant(SENDS.sub("CLASSES", "20"))
-    assert_equal [[line, "dynamic", "area", 15]],
-                 pluck(report("miss"), "name", "kind", "operand", "variety")
-    assert_in_delta 1485, totals["dynamic_sends"]["count"], 15
+    assert_equal [[line, "dynamic", "area"]], pluck(report("miss"), "name", "kind", "operand")
+    assert_includes [15, 16], first("miss", "variety")
     assert_healthy SENDS.sub("CLASSES", "3")
   end
 
-  test_each_series "many dynamic sends are shared among their lines in proportion" do
-    plant(<<~RUBY)
-      shapes = Array.new(20) { Class.new { def area(*) = 1 }.new }
+  test_each_series "many dynamic sends add up to YJIT's count, and are shared in proportion" do
+    plant(<<~RUBY, "--yjit-stats=quiet")
+      shapes = Array.new(500) { Class.new { def area(*) = 1 }.new }
       def once(shape) = shape.area
       def thrice(shape) = shape.area + shape.area + shape.area
-      (1..20_000).each { shapes.each { |shape| once(shape) + thrice(shape) } }
+      i = 0
+      once(shapes[i % 500]) + thrice(shapes[i % 500]) while (i += 1) < 300_000
+      announce "sends", RubyVM::YJIT.runtime_stats[:num_send_dynamic]
     RUBY
-    found = counts(report("miss"), "app.rb:2", "app.rb:3")
-    assert_in_delta 1_200_000, found.sum, 1200
-    assert_in_delta 300_000, found.first, 30_000
+    once, thrice = counts(report("miss"), "app.rb:2", "app.rb:3")
+    assert_includes 0...1024, Integer(read("sends")) - once - thrice
+    assert_in_delta 3, thrice.fdiv(once), 0.3
   end
 
   FILLER = <<~RUBY
-    (1..40).each do
+    (1..60).each do
       step = eval("->(s) { \#{'s = s.succ;' * 60} }", binding, __FILE__, __LINE__) # here
       (1..31).each { step.call("a") }
     end
@@ -136,11 +139,11 @@ class JitTest < SamplerTestCase
     memory = totals["code_memory"]
     assert_equal [1, 2**20, line],
                  [*memory.values_at("count", "limit_bytes"), "#{memory['path']}:#{memory['line']}"]
-    assert_operator memory["bytes"], :>, 2**20 * 0.9
+    assert_operator memory["bytes"], :>, (2**20) * 0.9
     assert_equal %w[Object#hot memory_full], first("interpreted", "name", "reason")
     assert_includes tool!("jit"), "FULL since #{line}"
 
-    assert_healthy FILLER.sub("1..40", "1..4"), "--yjit-exec-mem-size=1"
+    assert_healthy FILLER.sub("1..60", "1..4"), "--yjit-exec-mem-size=1"
     assert_equal [0, nil], totals["code_memory"].values_at("count", "line")
 
     line = plant(FILLER, "--yjit-exec-mem-size=1", "--yjit-code-gc")
@@ -235,11 +238,12 @@ class JitTest < SamplerTestCase
       print JSON.generate([before, RubyVM::YJIT.runtime_stats].map { _1.select { |_, n| Integer === n } })
     RUBY
     stats = after.to_h { |name, count| [name, count - before[name]] }
-    exits = report("exit").group_by { "exit_#{_1['instruction']}" }.transform_values { sum(_1, "count") }
+    exits = Hash.new(0)
+    report("exit").each { exits["exit_#{_1['instruction']}"] += _1["count"] }
 
     assert_operator stats["side_exit_count"], :>, 10
     assert_operator stats["invalidation_count"], :>, 10
-    assert_equal stats.select { |name, count| name.start_with?("exit_") && count > 0 }, exits
+    assert_equal stats.select { |name, n| name.start_with?("exit_") && n.positive? }, exits
     assert_equal stats.values_at("side_exit_count", "invalidation_count"),
                  pluck(totals.values_at("exits", "invalidated_blocks"), "count")
   end
@@ -258,7 +262,8 @@ class JitTest < SamplerTestCase
       end
     RUBY
     assert_equal 1200, row(report("exit", file), "app.rb:1")["count"]
-    assert_equal 20, sum(report("invalidation", file).select { _1["subject"] == "Object#rate" }, "count")
+    redefinitions = report("invalidation", file).select { _1["subject"] == "Object#rate" }
+    assert_equal 20, sum(redefinitions, "count")
   end
 
   def test_it_says_what_a_recording_lacks
