@@ -125,6 +125,27 @@ START_TEST(events_that_make_no_sense_do_not_pass)
     assert_includes(complaints(b), "don't pair up");
 }
 
+START_TEST(tallies_add_up_and_must_refer_to_what_is_there)
+{
+    struct builder *b = begin_program(YP_MODE_COUNT);
+    build_record(b, YP_RECORD_DETAIL, NUMBERS(1), "Foo");
+    build_record(b, YP_RECORD_TALLIES, NUMBERS(MAIN, 0, 0, 1, 5, MAIN, 0, 99, 1, 1), NULL);
+    build_record(b, YP_RECORD_TALLIES, NUMBERS(MAIN, UINT32_MAX, 0, 1, 2), NULL);
+    build_end(b, 100);
+    const struct yp_info *info = yp_run_info(open_run());
+    ck_assert(info->overall.complete);
+    ck_assert_uint_eq(info->tally_count, 1);
+    ck_assert_uint_eq(info->tallies[0]->count, 7);
+    ck_assert_str_eq(info->tallies[0]->detail, "Foo");
+
+    build_record(b = begin_events(), YP_RECORD_TALLIES, NUMBERS(MAIN, 0, 0, 1, 5), NULL);
+    assert_includes(complaints(b), "malformed record");
+    build_record(b = begin_events(), YP_RECORD_TALLIES, NUMBERS(FRAME_LIMIT, 0, 0, 0, 5), NULL);
+    assert_includes(complaints(b), "malformed record");
+    build_record(b = begin_events(), YP_RECORD_TALLIES, NUMBERS(MAIN, 0, 0), NULL);
+    assert_includes(complaints(b), "malformed record");
+}
+
 START_TEST(an_instruction_out_of_place_still_counts)
 {
     struct builder *b = begin_events();
@@ -179,6 +200,7 @@ main(void)
     tcase_add_test(tests, no_cut_passes_and_none_loses_a_whole_chunk);
     tcase_add_test(tests, no_damaged_bit_passes_or_costs_more_than_a_segment);
     tcase_add_test(tests, events_that_make_no_sense_do_not_pass);
+    tcase_add_test(tests, tallies_add_up_and_must_refer_to_what_is_there);
     tcase_add_test(tests, an_instruction_out_of_place_still_counts);
     tcase_add_test(tests, each_limit_is_enforced);
     tcase_add_test(tests, a_small_file_cannot_ask_for_huge_tables);

@@ -5,18 +5,23 @@
 #include <string.h>
 #include <sys/param.h>
 
+struct growing_row {
+    struct yp_key key;
+    struct yp_tally_row row;
+    int64_t most; /* the count of its `instruction` */
+};
+
 /* One kind at one instruction, over all processes. */
 struct site {
     struct yp_key key;
     int64_t count, repeats, variety, runs;
-    struct entry *line; /* its row's, once it is in one */
+    struct growing_row *owner; /* or NULL */
 };
 
-/* A number for any other key: a place in an array from 1, or a count. */
+/* A number for any other key: a count, or a place in an array from 1. */
 struct entry {
     struct yp_key key;
     size_t number;
-    int64_t most; /* of a row: the count of its `instruction` */
 };
 
 struct tally_sums {
@@ -95,23 +100,19 @@ row_key(enum yp_tally_grouping by, const struct yp_tally *tally)
 static void
 place_site(struct tally_sums *sums, const struct yp_tally *tally)
 {
-    struct yp_tally_table *table = &sums->table;
     struct site *site = find_site(sums, tally->instruction, tally->kind);
-    bool warming_up =
-        1U << tally->kind & YP_CACHE_MISSES && site->repeats < YP_LEAST_REPEATED_MISSES;
-    if (site->line || warming_up) return;
+    bool is_miss = 1U << tally->kind & YP_CACHE_MISSES;
+    if (site->owner || (is_miss && site->repeats < YP_LEAST_REPEATED_MISSES)) return;
 
-    struct entry *line = site->line = entry_in(sums, &sums->rows, row_key(sums->query->by, tally));
-    if (!line->number) {
-        YP_APPEND(table->rows, table->count)->kind = tally->kind;
-        line->number = table->count;
-    }
+    site->owner = yp_index_get(&sums->rows, row_key(sums->query->by, tally), &sums->arena,
+                               sizeof *site->owner);
 
-    struct yp_tally_row *row = &table->rows[line->number - 1];
+    struct yp_tally_row *row = &site->owner->row;
     add(&row->count, (uint64_t)site->count);
     add(&row->runs, (uint64_t)site->runs);
-    if (row->instruction && site->count <= line->most) return;
-    line->most = site->count;
+    if (row->instruction && site->count <= site->owner->most) return;
+    site->owner->most = site->count;
+    row->kind = tally->kind;
     row->instruction = tally->instruction;
     row->method = tally->method;
     row->variety = site->variety;
@@ -120,12 +121,11 @@ place_site(struct tally_sums *sums, const struct yp_tally *tally)
 static void
 add_detail(struct tally_sums *sums, const struct yp_tally *tally)
 {
-    const struct site *site = find_site(sums, tally->instruction, tally->kind);
-    struct yp_tally_row *row = site->line ? &sums->table.rows[site->line->number - 1] : NULL;
-    if (!row || row->instruction != tally->instruction || !*tally->detail) return;
+    struct growing_row *owner = find_site(sums, tally->instruction, tally->kind)->owner;
+    if (!owner || owner->row.instruction != tally->instruction || !*tally->detail) return;
 
-    struct entry *detail =
-        entry_in(sums, &sums->details, (struct yp_key){site->line, tally->detail, 0});
+    struct yp_tally_row *row = &owner->row;
+    struct entry *detail = entry_in(sums, &sums->details, (struct yp_key){row, tally->detail, 0});
     if (!detail->number) {
         row->details =
             yp_extend(&sums->table.arena, row->details, row->detail_count, sizeof *row->details);
@@ -155,6 +155,20 @@ compare_rows(const void *left, const void *right)
     return order ? order : YP_COMPARE(a->kind, b->kind);
 }
 
+static void
+list_rows(const struct yp_index *rows, struct yp_tally_table *table)
+{
+    for (size_t i = 0; i < (size_t)1 << rows->bits; i++) {
+        if (!rows->slots[i]) continue;
+
+        const struct yp_tally_row *row = &((const struct growing_row *)rows->slots[i])->row;
+        if (row->details)
+            qsort(row->details, row->detail_count, sizeof *row->details, compare_details);
+        *YP_APPEND(table->rows, table->count) = *row;
+    }
+    if (table->rows) qsort(table->rows, table->count, sizeof *table->rows, compare_rows);
+}
+
 struct yp_tally_table
 yp_tally_table(const struct yp_info *info, const struct yp_tally_query *query)
 {
@@ -171,12 +185,8 @@ yp_tally_table(const struct yp_info *info, const struct yp_tally_query *query)
             add_runs(&sums, body);
     for (size_t i = 0; i < count; i++) place_site(&sums, wanted[i]);
     for (size_t i = 0; i < count; i++) add_detail(&sums, wanted[i]);
+    list_rows(&sums.rows, &sums.table);
 
-    struct yp_tally_row *rows = sums.table.rows;
-    for (size_t i = 0; i < sums.table.count; i++)
-        if (rows[i].details)
-            qsort(rows[i].details, rows[i].detail_count, sizeof *rows->details, compare_details);
-    if (rows) qsort(rows, sums.table.count, sizeof *rows, compare_rows);
     free((void *)wanted);
     free(sums.sites.slots);
     free(sums.varieties.slots);

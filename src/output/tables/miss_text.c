@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { MOST_IN_SUMMARY = 3, MOST_IN_FULL = 32, MOST_WORDS_OF_SHAPE = 3 };
+enum { MOST_IN_SUMMARY = 3, MOST_IN_FULL = 32, MOST_WORDS_OF_SHAPE = 3, WARM_UP_PERCENT = 5 };
 
 const char *
 yp_miss_kind_name(enum yp_tally_kind kind)
@@ -101,19 +101,25 @@ short_detail(struct yp_arena *arena, const struct yp_tally_row *row, size_t inde
 const char *
 yp_miss_summary(struct yp_arena *arena, const struct yp_tally_row *row)
 {
+    struct yp_tally_row told = *row;
     const char *text = "";
-    size_t count = row->detail_count;
+    double others = 0;
 
-    if (row->kind == YP_TALLY_CONSTANT_MISS) {
-        /* Each cache was empty once, which is no news. */
-        while (count > 1 && row->details[count - 1].count * 100 <= row->count) count--;
-    } else if (row->variety > 1 || count > 1) {
-        text = yp_arena_sprintf(arena, "%" PRId64 " %s: ", MAX(row->variety, (int64_t)count),
-                                row->kind == YP_TALLY_VARIABLE_MISS ? "shapes" : "classes");
+    /* Beside one that nearly always missed, the others are only how the cache warmed up. */
+    for (size_t i = 1; i < row->detail_count; i++) others += (double)row->details[i].count;
+    if (others > 0 && 100 * others <= WARM_UP_PERCENT * (double)row->details[0].count) {
+        told.detail_count = 1;
+        told.variety -= (int64_t)row->detail_count - 1;
     }
-    for (size_t i = 0; i < MIN(count, MOST_IN_SUMMARY); i++)
-        text = yp_arena_sprintf(arena, "%s%s%s", text, i ? ", " : "", short_detail(arena, row, i));
-    return count > MOST_IN_SUMMARY ? yp_arena_sprintf(arena, "%s, ...", text) : text;
+
+    int64_t variety = MAX(told.variety, (int64_t)told.detail_count);
+    if (variety > 1 && row->kind != YP_TALLY_CONSTANT_MISS)
+        text = yp_arena_sprintf(arena, "%" PRId64 " %s: ", variety,
+                                row->kind == YP_TALLY_VARIABLE_MISS ? "shapes" : "classes");
+    for (size_t i = 0; i < MIN(told.detail_count, MOST_IN_SUMMARY); i++)
+        text =
+            yp_arena_sprintf(arena, "%s%s%s", text, i ? ", " : "", short_detail(arena, &told, i));
+    return told.detail_count > MOST_IN_SUMMARY ? yp_arena_sprintf(arena, "%s, ...", text) : text;
 }
 
 const char *

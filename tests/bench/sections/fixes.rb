@@ -3,7 +3,7 @@
 require_relative "../lib/section"
 
 module Bench
-  # What each change in examples/fixes gains, on stock Ruby. A program's first line can give options.
+  # What each change in examples/fixes gains, on stock Ruby. A #! line can give options.
   class Fixes < Section
     def run
       heading("Acting on a finding: ms for the whole program", ["before", "after", "x faster"])
