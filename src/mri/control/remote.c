@@ -26,7 +26,7 @@ static struct {
     pthread_cond_t changed;
     struct request *_Atomic waiting;
     bool closing;
-} box = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+} box = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static bool enabled;
 static struct request defaults;
@@ -152,6 +152,7 @@ yp_remote_enable(const struct yp_settings *settings, const struct yp_target *tar
     yp_remote_suspend();
     defaults.settings = *settings;
     defaults.target = *target;
+    yp_condition_init(&box.changed);
     box.closing = false;
     return enabled = yp_control_listen(handle, error);
 }
@@ -186,7 +187,7 @@ void
 yp_remote_after_fork(void)
 {
     box.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    box.changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    yp_condition_init(&box.changed);
     box.waiting = NULL;
     yp_control_abandon();
 }

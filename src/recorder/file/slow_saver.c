@@ -65,8 +65,8 @@ yp_slow_saver_start(struct yp_slow_saver *saver, struct yp_writer *writer,
         .writer = writer,
         .spacing_ns = spacing_ns < LONGEST_SPACING_NS ? spacing_ns : LONGEST_SPACING_NS,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .changed = PTHREAD_COND_INITIALIZER,
     };
+    yp_condition_init(&saver->changed);
     if (yp_thread_spawn(&saver->thread, run, saver, error)) return true;
     saver->writer = NULL;
     return false;

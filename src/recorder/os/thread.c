@@ -17,11 +17,21 @@ yp_thread_spawn(pthread_t *thread, void *(*run)(void *), void *argument, struct 
     return true;
 }
 
+void
+yp_condition_init(pthread_cond_t *condition)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
 bool
 yp_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t deadline_ns)
 {
     struct timespec deadline = {(time_t)(deadline_ns / YP_SECOND), (long)(deadline_ns % YP_SECOND)};
-    return pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &deadline) == 0;
+    return pthread_cond_timedwait(condition, lock, &deadline) == 0;
 }
 
 static void *
@@ -40,7 +50,7 @@ run(void *argument)
 bool
 yp_timer_start(struct yp_timer *timer, struct yp_error *error)
 {
-    pthread_cond_init(&timer->stop, NULL);
+    yp_condition_init(&timer->stop);
     timer->running = true;
     if (yp_thread_spawn(&timer->thread, run, timer, error)) return true;
     return timer->running = false;

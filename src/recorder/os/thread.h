@@ -11,6 +11,8 @@
 bool yp_thread_spawn(pthread_t *thread, void *(*run)(void *), void *argument,
                      struct yp_error *error);
 
+/* Makes a condition that yp_wait_until can wait for. */
+void yp_condition_init(pthread_cond_t *condition);
 /* Like pthread_cond_timedwait, with a deadline on yp_clock_ns. False once that has passed. */
 bool yp_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t deadline_ns);
 

@@ -3,17 +3,18 @@
 #include <sched.h>
 
 #include "recorder/os/clock.h"
+#include "recorder/os/thread.h"
 
 void
 yp_channel_init(struct yp_channel *channel)
 {
     *channel = (struct yp_channel){
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .work = PTHREAD_COND_INITIALIZER,
         .space = PTHREAD_COND_INITIALIZER,
         .records = {{.channel = channel}, {.channel = channel}},
         .origin_ns = yp_clock_ns(),
     };
+    yp_condition_init(&channel->work);
 }
 
 void
