@@ -145,8 +145,10 @@ enum yp_frame_kind {
     YP_FRAME_KINDS, /* a later kind is read as a method, or as a C function if it has no code */
 };
 
-/* The frame that YJIT's compiling is charged to. */
-#define YP_COMPILER_NAME "(YJIT compiler)"
+/* The frames that a JIT's compiling is charged to. */
+#define YP_YJIT_COMPILER "(YJIT compiler)"
+#define YP_ZJIT_COMPILER "(ZJIT compiler)"
+#define YP_IS_COMPILER(name) (!strcmp(name, YP_YJIT_COMPILER) || !strcmp(name, YP_ZJIT_COMPILER))
 
 /* The kinds of frame whose calls differ in cost. */
 enum yp_role { YP_ROLE_C, YP_ROLE_METHOD, YP_ROLE_BLOCK, YP_ROLES };

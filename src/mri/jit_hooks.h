@@ -35,6 +35,13 @@ void yp_on_jit_threat(enum yp_jit_cause cause, VALUE subject);
         const rb_control_frame_t *yp_resumed = (ec)->cfp;                                          \
         YP_RUN_COMPILED(call, yp_on_jit_exit_after_resume(ec, yp_resumed));                        \
     })
+/* For where the call of an entry point is out of a patch's reach: this is called in its place. */
+static inline VALUE
+yp_run_entry(rb_execution_context_t *ec, rb_control_frame_t *cfp)
+{
+    return YARV_PROF_JIT_RUN(ec, ISEQ_BODY(cfp->iseq)->jit_entry(ec, cfp));
+}
+#define YARV_PROF_JIT_ENTRY(entry) (RB_UNLIKELY(yp_recording) && (entry) ? yp_run_entry : (entry))
 #define YARV_PROF_DYNAMIC_SEND(ec, cd) YP_WHEN(yp_recording, yp_on_dynamic_send(ec, (cd)->ci))
 
 /* The VM calls these when something has changed that compiled code may rely on. Each is given a
@@ -59,6 +66,7 @@ void yp_on_jit_threat(enum yp_jit_cause cause, VALUE subject);
 #else
 #define YARV_PROF_JIT_RUN(ec, call) (call)
 #define YARV_PROF_JIT_RESUME(ec, call) (call)
+#define YARV_PROF_JIT_ENTRY(entry) (entry)
 #define YARV_PROF_DYNAMIC_SEND(ec, cd)
 #endif
 

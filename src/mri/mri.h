@@ -9,7 +9,6 @@
 #include "internal/imemo.h"
 #include "iseq.h"
 #include "ractor_core.h"
-#include "rjit.h"
 #include "ruby/thread.h"
 #include "ruby/version.h"
 #include "vm_callinfo.h"
@@ -17,6 +16,18 @@
 #include "yjit.h"
 
 #include "builtin.h"
+
+#if RUBY_API_VERSION_MAJOR >= 4
+#include "internal/box.h"
+#include "zjit.h"
+#define rb_rjit_enabled false
+#define yp_yjit_each_iseq rb_jit_for_each_iseq
+#else
+#include "rjit.h"
+#define rb_zjit_enabled_p false
+#define rb_zjit_tracing_invalidate_all() ((void)0)
+#define yp_yjit_each_iseq rb_yjit_for_each_iseq
+#endif
 
 #include "format/gc.h"
 #include "mri/twins.h"
@@ -26,12 +37,7 @@ VALUE rb_yjit_code_gc(rb_execution_context_t *ec, VALUE self);
 VALUE rb_suppress_tracing(VALUE (*func)(VALUE), VALUE arg);
 int rb_insn_unified_local_var_level(VALUE insn);
 
-#define yp_yjit_each_iseq rb_yjit_for_each_iseq
-
-/* How many instructions a program can have; the trace_ ones follow. It needs insns.inc. */
-#define YP_OPCODES ((int)BIN(trace_nop))
-
-/* A JIT that is on, and that unlike YJIT cannot be suspended; or NULL. */
+/* A JIT that is on, and that unlike YJIT and ZJIT cannot be suspended; or NULL. */
 static inline const char *
 yp_other_jit(void)
 {
@@ -41,8 +47,34 @@ yp_other_jit(void)
 static inline const char *
 yp_jit_name(void)
 {
-    return rb_yjit_enabled_p ? "YJIT" : yp_other_jit() ? yp_other_jit() : "";
+    if (rb_yjit_enabled_p) return "YJIT";
+    if (rb_zjit_enabled_p) return "ZJIT";
+    return yp_other_jit() ? yp_other_jit() : "";
 }
+
+#define YP_COMPILER_NAME (rb_zjit_enabled_p ? YP_ZJIT_COMPILER : YP_YJIT_COMPILER)
+
+/* Whether compiled code can be running this frame. Only YJIT marks the frames that it runs. */
+static inline bool
+yp_may_be_compiled(const rb_control_frame_t *cfp)
+{
+    return cfp->iseq && (cfp->jit_return || rb_zjit_enabled_p);
+}
+
+/* A Ruby::Box that the program made has a number. The box that it began in has 0. */
+#if RUBY_API_VERSION_MAJOR >= 4
+#define YP_BOX_NUMBER(box) (BOX_OPTIONAL_P(box) ? (box)->box_id : 0)
+#define YP_FIRST_BOX (rb_main_box() ? rb_main_box() : rb_root_box())
+#define YP_LOADED_FEATURES (YP_FIRST_BOX->loaded_features)
+#define YP_EVAL_ISEQ(iseq) rb_iseq_eval(iseq, YP_FIRST_BOX)
+#else
+#define YP_BOX_NUMBER(box) 0
+#define YP_LOADED_FEATURES (GET_VM()->loaded_features)
+#define YP_EVAL_ISEQ(iseq) rb_iseq_eval(iseq)
+#endif
+#define YP_BOX_OF_MODULE(module) YP_BOX_NUMBER(RCLASS_PRIME_BOX(module))
+#define YP_BOX_OF_METHOD(method) YP_BOX_NUMBER((method)->def->box)
+#define YP_BOX_OF_REQUIRE YP_BOX_NUMBER(rb_loading_box())
 
 /* Inlined even into a probe, which then keeps its constant arguments. */
 #define YP_INLINE static inline __attribute__((always_inline))
@@ -53,7 +85,7 @@ yp_jit_name(void)
 YP_INLINE bool
 yp_is_leaf_builtin(const rb_iseq_t *iseq)
 {
-#if RUBY_API_VERSION_MINOR >= 4
+#if RUBY_API_VERSION_CODE >= 30400
     return iseq && ISEQ_BODY(iseq)->builtin_attrs & BUILTIN_ATTR_SINGLE_NOARG_LEAF;
 #else
     return iseq && ISEQ_BODY(iseq)->builtin_attrs & BUILTIN_ATTR_SINGLE_NOARG_INLINE;
@@ -70,14 +102,22 @@ yp_frame_iseq(const rb_control_frame_t *cfp)
 static inline const rb_shape_t *
 yp_shape(shape_id_t id)
 {
+#if RUBY_API_VERSION_MAJOR >= 4
+    return RSHAPE(id);
+#else
     return rb_shape_get_shape_by_id(id);
+#endif
 }
 
 /* Whether its class has had so many shapes that it keeps its instance variables in a hash table. */
 static inline bool
 yp_is_too_complex(VALUE object)
 {
+#if RUBY_API_VERSION_MAJOR >= 4
+    return rb_shape_obj_too_complex_p(object);
+#else
     return RBASIC_SHAPE_ID(object) == OBJ_TOO_COMPLEX_SHAPE_ID;
+#endif
 }
 
 /* A number below 32 for the size of slot that an object of `size` bytes gets. Slots are five words,
@@ -110,7 +150,7 @@ yp_roots_column(struct yp_gc *row, const char *kind)
     if (strcmp(kind, "vm") == 0) return &row->roots_vm_ns;
     if (strcmp(kind, "machine_context") == 0) return &row->roots_machine_ns;
     if (strncmp(kind, "global_", strlen("global_")) == 0) return &row->roots_globals_ns;
-    return strcmp(kind, "YJIT") == 0 ? &row->roots_jit_ns : &row->roots_other_ns;
+    return strstr(kind, "JIT") ? &row->roots_jit_ns : &row->roots_other_ns;
 }
 
 #endif

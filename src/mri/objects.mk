@@ -16,9 +16,11 @@ $(YARV_PROF_OBJS): %.$(OBJEXT): $(srcdir)/%.c $(filter %.h,$(YARV_PROF_FILES)) |
 	$(Q) $(MAKEDIRS) $(@D)
 	$(Q) $(CC) $(CFLAGS) $(XCFLAGS) $(CPPFLAGS) -D_GNU_SOURCE -I$(YARV_PROF_DIR) $(COUTFLAG)$@ -c $<
 
-$(addsuffix .$(OBJEXT),cont eval gc io iseq load process ractor ruby thread variable vm yjit): $(YARV_PROF_DIR)/mri/hooks.h
+$(addsuffix .$(OBJEXT),cont eval gc io iseq jit load process ractor ruby thread variable vm yjit): $(YARV_PROF_DIR)/mri/hooks.h
 $(addsuffix .$(OBJEXT),class ractor vm vm_trace): $(YARV_PROF_DIR)/mri/jit_hooks.h
+jit.$(OBJEXT) yjit.$(OBJEXT): $(YARV_PROF_DIR)/mri/jit_calls.h
 iseq.$(OBJEXT) vm.$(OBJEXT): $(wildcard $(YARV_PROF_DIR)/mri/twin*.h)
+$(addprefix $(TOP_BUILD_DIR)/,$(ZJIT_LIBS) $(RLIB_DIR)/libzjit.rlib): $(YARV_PROF_DIR)/mri/zjit.rs
 yarv_prof/mri/control/integrations.$(OBJEXT): $(wildcard $(YARV_PROF_DIR)/integrations/*.rb)
 
 # The native option's unwinder is a program beside Ruby's own. Without libdw there is none, and the

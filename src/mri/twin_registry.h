@@ -14,6 +14,11 @@ for (int twin = 0; twin < YP_TWINS; twin++) {
         data->trace_encoded_insn = (void *)addresses[traced + PLAIN];
         st_add_direct(encoded_insn_data, (st_data_t)addresses[opcode], (st_data_t)data);
         st_add_direct(encoded_insn_data, (st_data_t)addresses[opcode + PLAIN], (st_data_t)data);
+#if defined(USE_ZJIT) && USE_ZJIT
+        if (!data->zjit_encoded_insn) continue;
+        data->zjit_encoded_insn = (void *)addresses[data->zjit_insn];
+        st_add_direct(encoded_insn_data, (st_data_t)data->zjit_encoded_insn, (st_data_t)data);
+#endif
     }
 }
 #endif

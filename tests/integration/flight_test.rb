@@ -47,8 +47,8 @@ class FlightTest < RecorderTestCase
   test_each_series("keeps the late events of a quiet Ractor beside a busy one") do
     record(<<~RUBY, keep_last: "64k", bufsize: "64k")
       def late = 1
-      quiet = Ractor.new { Ractor.yield(:ready); Ractor.receive; late }
-      quiet.take
+      quiet = Ractor.new(Ractor.current) { _1 << :ready; Ractor.receive; late }
+      Ractor.receive
       2.times { YarvProf.snapshot("flushed.dat"); work(1_000_000); sleep 0.11 }
       quiet.send(:go).take
     RUBY

@@ -33,7 +33,8 @@ class ThreadsTest < RecorderTestCase
           end.each(&:take)
           GC.start
         end
-        Ractor.new { work(3); Ractor.yield(1); sleep }.take
+        Ractor.new(Ractor.current) { work(3); _1 << 1; sleep }
+        Ractor.receive
       RUBY
 
       assert_whole

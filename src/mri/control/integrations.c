@@ -79,7 +79,7 @@ report_failure(VALUE argument, VALUE exception)
 void
 yp_on_required(VALUE path)
 {
-    if (!enabled || !RB_TYPE_P(path, T_STRING) || !rb_ractor_main_p()) return;
+    if (!enabled || !RB_TYPE_P(path, T_STRING) || !rb_ractor_main_p() || YP_BOX_OF_REQUIRE) return;
     for (size_t i = 0; i < sizeof integrations / sizeof *integrations; i++) {
         struct integration *integration = &integrations[i];
         long size = integration->feature ? (long)strlen(integration->feature) : 0;
@@ -95,6 +95,6 @@ yp_integrations_enable(void)
 {
     if (enabled || !rb_ractor_main_p()) return;
     enabled = true;
-    VALUE features = GET_VM()->loaded_features;
+    VALUE features = YP_LOADED_FEATURES;
     for (long i = 0; i < RARRAY_LEN(features); i++) yp_on_required(RARRAY_AREF(features, i));
 }

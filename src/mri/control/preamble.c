@@ -69,9 +69,8 @@ write_process(const struct yp_session *session)
     yp_project_write_root(channel, RB_TYPE_P(program, T_STRING) ? RSTRING_PTR(program) : "");
 }
 
-/* Says which JIT is on. A program can turn YJIT on at any time. */
-static void
-name_jit(struct yp_session *session)
+void
+yp_preamble_name_jit(struct yp_session *session)
 {
     if (session->jit_named) return;
     const char *name = yp_jit_name();
@@ -86,7 +85,7 @@ yp_preamble_write(struct yp_session *session, const struct yp_costs *costs)
 {
     write_process(session);
     yp_code_write_opcodes(session);
-    name_jit(session);
+    yp_preamble_name_jit(session);
 
     yp_costs_write(costs, session->channel);
 
@@ -101,6 +100,6 @@ yp_on_jit_compiling(bool begins)
 {
     yp_jit_compiling_for = begins ? GET_EC() : NULL;
     if (!yp_session) return;
-    if (begins) name_jit(yp_session);
+    if (begins) yp_preamble_name_jit(yp_session);
     yp_compiler_watch(begins);
 }

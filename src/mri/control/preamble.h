@@ -6,5 +6,7 @@
 #include "mri/session/session.h"
 
 void yp_preamble_write(struct yp_session *session, const struct yp_costs *costs);
+/* Says which JIT is on, unless that has been said. A program can turn one on at any time. */
+void yp_preamble_name_jit(struct yp_session *session);
 
 #endif

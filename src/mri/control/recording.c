@@ -61,8 +61,9 @@ with_world_stopped(void (*work)(void *session), struct yp_session *session)
 static void
 write_jit_suspended(struct yp_session *session)
 {
-    if (!yp_jit_held || !rb_yjit_enabled_p || session->jit_suspension_written) return;
+    if (!yp_jit_held || !*yp_jit_name() || session->jit_suspension_written) return;
     session->jit_suspension_written = true;
+    yp_preamble_name_jit(session);
     yp_record_end(yp_record_begin(session->channel, YP_RECORD_JIT));
 }
 

@@ -38,6 +38,7 @@ void
 yp_compiler_watch(bool begins)
 {
     static _Thread_local uint64_t began_ns;
+    if (!rb_yjit_enabled_p) return;
     const rb_execution_context_t *ec = GET_EC();
     struct yp_stream *stream = ec->yarv_prof.stream;
     uint32_t invalidation = ISEQ_BODY(ec->cfp->iseq)->yarv_prof.invalidated_by;

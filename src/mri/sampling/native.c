@@ -87,7 +87,7 @@ is_about_to_begin(const rb_execution_context_t *ec)
     /* Flags are no number while their frame's variables move to the heap. */
     const rb_iseq_t *iseq =
         RB_FIXNUM_P(top->ep[VM_ENV_DATA_INDEX_FLAGS]) ? yp_frame_iseq(top) : NULL;
-    return iseq && !top->jit_return && top->pc == ISEQ_BODY(iseq)->iseq_encoded &&
+    return iseq && !yp_may_be_compiled(top) && top->pc == ISEQ_BODY(iseq)->iseq_encoded &&
            yp_jit_compiling_for != ec;
 }
 

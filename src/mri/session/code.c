@@ -68,10 +68,10 @@ redirect(const struct yp_adopted_code *code, const void *const *addresses)
 {
     const struct rb_iseq_constant_body *body = code->body;
     for (unsigned i = 0, at = 0; at < body->iseq_size; i++) {
-        int opcode = yp_opcode_at(body, at);
+        int opcode = rb_vm_insn_addr2opcode((const void *)body->iseq_encoded[at]);
         if (!code->counts || code->counts->instructions[i].counter == at)
             body->iseq_encoded[at] = (VALUE)addresses[opcode];
-        at += yp_widths[opcode % YP_OPCODES];
+        at += yp_widths[YP_WITHOUT_ZJIT(opcode) % YP_OPCODES];
     }
 }
 

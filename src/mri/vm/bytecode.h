@@ -14,10 +14,12 @@ extern uint8_t yp_widths[YP_OPCODE_LIMIT];
 
 void yp_bytecode_init(void);
 
+/* The plain or the trace_ opcode. */
 static inline int
 yp_opcode_at(const struct rb_iseq_constant_body *body, unsigned position)
 {
-    return rb_vm_insn_addr2opcode((const void *)body->iseq_encoded[position]);
+    int opcode = rb_vm_insn_addr2opcode((const void *)body->iseq_encoded[position]);
+    return YP_WITHOUT_ZJIT(opcode);
 }
 
 static inline unsigned

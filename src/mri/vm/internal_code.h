@@ -12,7 +12,9 @@ yp_eval_internal(const char *source, const char *path)
     rb_hash_aset(options, ID2SYM(rb_intern("coverage_enabled")), Qfalse);
     VALUE code = rb_funcall(rb_cISeq, rb_intern("compile"), 5, rb_utf8_str_new_cstr(source), name,
                             name, INT2FIX(1), options);
-    return rb_iseq_eval(rb_iseqw_to_iseq(code));
+    /* Newer releases list the file whatever the options say. */
+    if (RTEST(rb_get_coverages())) rb_hash_delete(rb_get_coverages(), name);
+    return YP_EVAL_ISEQ(rb_iseqw_to_iseq(code));
 }
 
 #endif

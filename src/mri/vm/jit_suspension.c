@@ -8,7 +8,7 @@
 #if defined(__x86_64__)
 static const uint8_t no_op[] = {0x0f, 0x1f, 0x44, 0x00, 0x00};
 #else
-static const uint8_t no_op[] = {0x1f, 0x20, 0x03, 0xd5}; /* YJIT's other CPU is arm64 */
+static const uint8_t no_op[] = {0x1f, 0x20, 0x03, 0xd5}; /* the JITs' other CPU is arm64 */
 #endif
 
 enum { FIRST_CAPACITY = 1024 };
@@ -40,7 +40,7 @@ make_room(void)
     return true;
 }
 
-/* YJIT has just written the jump. Where it allows for a longer one, the rest is no-ops already,
+/* The jump has just been written. Where YJIT allows for a longer one, the rest is no-ops already,
  * unless the exit is out of a short jump's reach. */
 void
 yp_on_jit_pad(uint8_t *end, size_t size)
@@ -89,6 +89,7 @@ rewrite_pads(bool jumping)
 static void
 discard_code(void)
 {
+    rb_zjit_tracing_invalidate_all();
     pads.complete = !rb_yjit_enabled_p;
 #if USE_YJIT
     /* This also frees the pages that no stack needs, but it gives up if the last one freed none. */

@@ -3,7 +3,8 @@
  * A hook keeps the interpreter from entering compiled code. What is left is code that is waiting
  * for a call to return, on any thread or fiber. YJIT can make that exit, but only by discarding all
  * its code, and it never gets all the memory back. So that is done once. From then on YJIT leaves
- * a pad after each such call: a no-op that we turn into a jump to the exit, and back. */
+ * a pad after each such call: a no-op that we turn into a jump to the exit, and back.
+ * The same goes for ZJIT, whose pads zjit.rs makes. */
 #ifndef YP_MRI_VM_JIT_SUSPENSION_H
 #define YP_MRI_VM_JIT_SUSPENSION_H
 

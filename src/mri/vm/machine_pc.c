@@ -72,7 +72,8 @@ yp_machine_pc_init(void)
 {
     if (labels->address) return;
     for (int opcode = 0; opcode < VM_INSTRUCTION_SIZE; opcode++)
-        labels[opcode] = (struct label){(uintptr_t)yp_instructions[opcode], opcode % YP_OPCODES};
+        labels[opcode] = (struct label){(uintptr_t)yp_instructions[opcode],
+                                        YP_WITHOUT_ZJIT(opcode) % YP_OPCODES};
     qsort(labels, VM_INSTRUCTION_SIZE, sizeof *labels, by_address);
     if (!loop.start) measure_loop();
 }
@@ -104,13 +105,14 @@ yp_interrupted_bytecode(const ucontext_t *context)
 }
 
 /* An earlier call that saved more registers can have left its return address just below the true
- * one, but none can have left one just above. */
+ * one, but none can have left one just above. ZJIT's methods call each other, and so do. */
 static __attribute__((no_sanitize_address)) uintptr_t
 return_into_compiled_code(const uintptr_t *sp)
 {
     uintptr_t found = 0;
     for (const uintptr_t *end = sp + HELPER_WORDS; sp < end && !is_in_loop(*sp); sp++) {
         if (!yp_jit_map_covers(*sp)) continue;
+        if (rb_zjit_enabled_p) return *sp;
         if (!found) end = sp + SAVED_REGISTERS;
         found = *sp;
     }
@@ -122,7 +124,7 @@ yp_machine_pc(const ucontext_t *context, const rb_control_frame_t *top)
 {
     struct registers at = registers_of(context);
     if (yp_interrupted_bytecode(context)) return at.pc;
-    if (!at.sp || !top->iseq || !top->jit_return || is_in_loop(at.pc)) return 0;
+    if (!at.sp || !yp_may_be_compiled(top) || is_in_loop(at.pc)) return 0;
     uintptr_t after_call = yp_jit_map_covers(at.link) ? at.link : return_into_compiled_code(at.sp);
     return after_call ? after_call - 1 : 0;
 }
@@ -153,8 +155,7 @@ contains(const rb_iseq_t *iseq, const VALUE *pc)
 static bool
 jumps(int opcode)
 {
-    return opcode == BIN(jump) || opcode == BIN(branchif) || opcode == BIN(branchunless) ||
-           opcode == BIN(branchnil) || opcode == BIN(opt_case_dispatch);
+    return strchr(insn_op_types((VALUE)opcode), TS_OFFSET) != NULL;
 }
 
 /* The interpreter moves the pc on only once an instruction has begun. Until then it names the one

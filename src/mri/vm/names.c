@@ -52,6 +52,23 @@ add_plain_module(struct yp_text *text, VALUE module, const rb_iseq_t *code)
     yp_text_bytes(text, start, (size_t)(end - start));
 }
 
+/* Each box can have a class or a method of the same name. */
+static void
+add_box(struct yp_text *text, long number)
+{
+    if (!number) return;
+    yp_text_cstr(text, "#<Box:");
+    yp_text_number(text, number);
+    yp_text_cstr(text, ">::");
+}
+
+static void
+add_class(struct yp_text *text, VALUE klass)
+{
+    if (yp_is_module(klass)) add_box(text, YP_BOX_OF_MODULE(klass));
+    add_plain_module(text, klass, NULL);
+}
+
 /* Returns what joins the owner to a method's name. */
 static const char *
 add_owner(struct yp_text *text, VALUE owner, const rb_iseq_t *code)
@@ -100,6 +117,7 @@ static void
 add_method(struct yp_frame_name *out, const rb_callable_method_entry_t *method,
            const rb_iseq_t *code)
 {
+    add_box(&out->owner, YP_BOX_OF_METHOD(method));
     const char *joint = add_owner(&out->owner, original_owner(method), code);
     yp_text_bytes(&out->name, out->owner.bytes, out->owner.size);
     yp_text_cstr(&out->name, joint);
@@ -184,7 +202,7 @@ yp_name_class_of(struct yp_text *out, VALUE object)
     VALUE visible = yp_visible_class(object);
     out->size = 0;
     if (visible) {
-        add_plain_module(out, rb_class_real(visible), NULL);
+        add_class(out, rb_class_real(visible));
         return;
     }
     const char *type = RB_TYPE_P(object, T_IMEMO) ? rb_imemo_name(imemo_type(object))
@@ -200,7 +218,7 @@ yp_name_class(struct yp_text *out, VALUE klass)
     /* `super` can look from a module. */
     if (RB_TYPE_P(klass, T_ICLASS)) klass = RBASIC_CLASS(klass);
     if (!is_singleton(klass)) {
-        add_plain_module(out, klass, NULL);
+        add_class(out, klass);
         return yp_is_module(klass) && !NIL_P(rb_mod_name(klass));
     }
     yp_text_cstr(out, "#<Class:");

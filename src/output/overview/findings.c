@@ -184,8 +184,7 @@ find_c_function(struct yp_overview *overview)
     const struct yp_table *methods = yp_overview_table(overview, "method");
     const struct yp_row *row = methods ? methods->rows : NULL;
 
-    if (!row || !row->method || row->method->code || strcmp(row->name, YP_COMPILER_NAME) == 0)
-        return;
+    if (!row || !row->method || row->method->code || YP_IS_COMPILER(row->name)) return;
 
     double percent = percent_of_time(overview, (double)yp_cost_get(&row->cost, YP_SELF).running_ns);
     if (percent >= NOTABLE)

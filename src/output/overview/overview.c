@@ -125,7 +125,7 @@ divide_running_time(struct yp_overview *overview)
         int64_t ns = yp_cost_get(&rows[i].cost, YP_SELF).running_ns;
 
         if (rows[i].method && rows[i].method->code) ruby_ns += ns;
-        if (strcmp(rows[i].name, YP_COMPILER_NAME) == 0) compiler_ns += ns;
+        if (YP_IS_COMPILER(rows[i].name)) compiler_ns += ns;
     }
     add_part(overview, "Ruby", ruby_ns);
     add_part(overview, "C", overview->profile->root->total.running_ns - ruby_ns - compiler_ns);

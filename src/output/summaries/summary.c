@@ -80,7 +80,8 @@ static void
 describe_jit(const struct header_lines *lines, const struct yp_info *info)
 {
     if (info->overall.jit_suspended)
-        line(lines, "YJIT was suspended: these are the interpreter's %s",
+        line(lines, "%s was suspended: these are the interpreter's %s",
+             strcmp(info->jit, "ZJIT") == 0 ? "ZJIT" : "YJIT",
              !yp_mode_has(info->overall.mode, YP_HAS_CLOCK)
                  ? "counts"
                  : "times, and sample mode gives the deployed ones");

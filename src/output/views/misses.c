@@ -1,4 +1,5 @@
 /* --by miss */
+#include "analysis/jit/tier_times.h"
 #include "analysis/label.h"
 #include "output/tables/miss_text.h"
 #include "output/text/escape.h"
@@ -123,6 +124,8 @@ build(const struct yp_view_input *input, struct yp_view_table *out)
 
     /* The page builds a view without asking it first. */
     if (!yp_accepts_tallies(input->query, NULL, input->error)) return false;
+    if (sampled && strcmp(info->jit, "ZJIT") == 0)
+        return yp_error_set(input->error, "%s", yp_why_no_tiers(info));
     if (!sampled) {
         struct yp_profile_query runs = *input->query;
 

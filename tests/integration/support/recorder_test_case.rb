@@ -21,6 +21,7 @@ class RecorderTestCase < IntegrationTest
     def await(f) = (sleep 0.005 until File.exist?(f))
     def resident_kb = File.read("/proc/self/status")[/VmRSS:\\s*(\\d+)/, 1].to_i
     def descriptors = Dir.children("/proc/self/fd").size
+    Ractor.alias_method(:take, :value) if RUBY_VERSION >= "4"
     Warning[:experimental] = false
   RUBY
 
