@@ -51,7 +51,7 @@ configure_ruby() {
     mkdir -p "$work/obj"
     stamp settings "$settings"
     say "A whole build of Ruby takes a few minutes. Its log is $log"
-    [[ $rustc ]] || say "There is no rustc, so this Ruby will have no YJIT."
+    [[ $rustc ]] || say "There is no rustc, so this Ruby will have no YJIT or ZJIT."
     step "Configuring $name" env -C "$work/obj" ../src/configure --prefix="$1" "${arguments[@]}"
     stamp prefix "$1"
 }
@@ -81,6 +81,11 @@ install_ruby() {
 
     rm -f "$work/installed.stamp"
     step "Compiling $name" make -C "$work/obj" -j "$(nproc)"
+    if [[ $flavour != stock ]] && ! try_step "Testing $name" "$root/scripts/self-check" "$work/obj/ruby"; then
+        tail -n 12 "$log" >&2
+        die "$name failed its self-check, so it was not installed." \
+            "The patches are tested on Ruby $(tested_release "${release%.*}"). The log is in $log."
+    fi
     step "Installing $name" make -C "$work/obj" install
     check_ruby "$1"
     stamp installed "$1"

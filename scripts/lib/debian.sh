@@ -3,6 +3,7 @@
 
 debian_suites=(trixie unstable experimental)
 debian_keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+on_debian=
 
 # Prints the mirror that this system uses, if the system is Debian.
 debian_mirror() {
@@ -24,11 +25,13 @@ private_apt() {
         -o Dir::State::lists="$state/lists" -o Dir::Cache="$state" "${@:2}"
 }
 
-# Fails if Debian's archive is not the place to look.
+# Fails if Debian's archive is not the place to look, and otherwise sets $on_debian.
 update_debian_index() {
     local mirror suite
 
+    [[ -z $on_debian ]] || return 0
     [[ -z ${RUBY_SOURCE_URL-} ]] && mirror=$(debian_mirror) && [[ $mirror ]] || return 1
+    on_debian=yes
     mkdir -p "$downloads/apt/lists/partial"
     for suite in "${debian_suites[@]}"; do
         echo "deb-src [signed-by=$debian_keyring] $mirror $suite main"

@@ -41,34 +41,46 @@ download_from_upstream() {
     mv "$partial" "$downloads/ruby-$1.tar.gz"
 }
 
-# Sets $tarball to a download whose release matches the pattern.
+# Sets $tarball to the newest download whose release matches the pattern.
 find_download() {
     # shellcheck disable=SC2206  # it is a pattern
     local found=("$downloads"/ruby-$1.tar.*)
 
-    tarball=${found[0]-}
+    tarball=$(printf '%s\n' "${found[@]}" | sort -V | tail -n 1)
     [[ $tarball ]]
 }
 
-# Sets $tarball. For a series this is its tested release, or failing that any other that is at hand
-# or that Debian has.
-get_version() {
-    local release=$1 on_debian=
+release_of_tarball() {
+    local name=${tarball##*/ruby-}
 
-    [[ $1 == *.*.* ]] || release=$(tested_release "$1")
-    find_download "$release" && return
-    update_debian_index && on_debian=yes
-    if { [[ $on_debian ]] && download_from_debian "$release"; } || download_from_upstream "$release"; then
-        find_download "$release"
-        return
-    fi
-    [[ $1 != "$release" ]] || return 1
+    echo "${name%.tar.*}"
+}
+
+# Sets $tarball to a release of the series that is at hand, or that Debian has. Of Debian's, those
+# in releases.sh come first.
+get_any_release() {
+    local release offered
+
     find_download "$1.*" && return
     [[ $on_debian ]] || return 1
-    for release in $(debian_versions "$1" | cut -d - -f 1 | grep -vxF "$release"); do
+    offered=$(debian_versions "$1" | cut -d - -f 1)
+    for release in $({ releases | cut -d ' ' -f 1 | grep -xF "$offered" || true; echo "$offered"; } | awk '!seen[$0]++'); do
         download_from_debian "$release" && find_download "$release" && return
     done
     return 1
+}
+
+# Sets $tarball. For a series this is its newest tested release, or failing that any other.
+get_version() {
+    local release=$1
+
+    [[ $1 == *.*.* ]] || release=$(tested_release "$1")
+    find_download "$release" && return
+    if { update_debian_index && download_from_debian "$release"; } || download_from_upstream "$release"; then
+        find_download "$release"
+    else
+        [[ $1 != "$release" ]] && get_any_release "$1"
+    fi
 }
 
 # get_source VERSION...: sets $tarball to the source of the first version that can be had.

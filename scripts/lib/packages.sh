@@ -5,11 +5,11 @@
 {
     ruby_packages=(
         gcc libc6-dev make patch pkg-config:pkg-config curl:curl ca-certificates xz-utils
-        libdw-dev libffi-dev libgmp-dev libssl-dev libyaml-dev libzstd-dev zlib1g-dev
+        libdw-dev libffi-dev libgmp-dev libssl-dev libyaml-dev libzstd-dev uthash-dev zlib1g-dev
     )
     build_packages=(
         "${ruby_packages[@]}" autoconf automake libtool
-        check libjansson-dev libprotobuf-c-dev protobuf-c-compiler uthash-dev
+        check libjansson-dev libprotobuf-c-dev protobuf-c-compiler
         gnuplot-nox:gnuplot fonts-dejavu-core
     )
     test_packages=(

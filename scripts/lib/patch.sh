@@ -13,7 +13,7 @@ files_of() {
 }
 
 apply_patch() {
-    patch --directory "$1" --strip 1 --force --silent --no-backup-if-mismatch --reject-file - < "$2"
+    patch --directory "$1" --strip 1 --fuzz 0 --force --silent --no-backup-if-mismatch --reject-file - < "$2"
 }
 
 # A file that a patch creates counts as empty before it.

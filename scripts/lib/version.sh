@@ -2,14 +2,15 @@
 
 source "$root/scripts/lib/releases.sh"
 
-all_series=("${tested_releases[@]%.*}")
+mapfile -t all_series < <(releases | cut -d . -f 1,2 | uniq)
 
 series_of() {
     cut -d . -f 1,2 <<< "$1"
 }
 
+# Prints the newest release of a series that the tests have been run on.
 tested_release() {
-    printf '%s\n' "${tested_releases[@]}" | grep "^$1\."
+    releases | awk -v series="$1." 'index($1, series) == 1 && $3 && !found++ { print $1 }'
 }
 
 # supported_version TEXT ORIGIN: prints the version in a name such as ruby-3.4.5-yarv-prof.
@@ -20,27 +21,8 @@ supported_version() {
     [[ $version =~ ^[0-9]+\.[0-9]+(\.[0-9]+)?$ &&
         " ${all_series[*]} " == *" $(series_of "$version") "* ]] ||
         die "Ruby ${1@Q}, from $2, is not supported." \
-            "There are patches for these series: ${all_series[*]}. Name one, or a release such as ${tested_releases[0]}."
+            "There are patches for these series: ${all_series[*]}. Name one, or a release such as $(tested_release "${all_series[0]}")."
     echo "$version"
-}
-
-# Prints the path of the nearest .ruby-version at or above the current directory, if there is one.
-find_version_file() {
-    local dir=$PWD
-
-    until [[ -f $dir/.ruby-version ]]; do
-        [[ $dir ]] || return 0
-        dir=${dir%/*}
-    done
-    echo "$dir/.ruby-version"
-}
-
-read_version_file() {
-    local word
-
-    word=$(LC_ALL=C sed '1s/^\xef\xbb\xbf//; s/\r/ /g; s/#.*//' "$1" | awk 'NF { print $1; exit }')
-    [[ $word ]] || die "$1 names no version." "Write one in it, or name one on the command line."
-    supported_version "$word" "$1"
 }
 
 # Prints the release of a source tree or a tarball of one.

@@ -43,7 +43,7 @@ class InstallTest < IntegrationTest
 
   def test_build_ruby_has_its_patches_and_the_recorder
     tree = toy_tree("3.4.7")
-    env = { "HOME" => path("home"), "XDG_CACHE_HOME" => nil, "SKIP_PACKAGES" => "1" }
+    env = { **home, "SKIP_PACKAGES" => "1" }
     result = run_command("#{prefix}/bin/yarv-prof", "build-ruby", "--source", tree, env: env)
     assert_match %r{patches/3.4/0001-\S+ does not apply}, result.err
     installed!("build-ruby", "--source", tree, "--stock", "--prefix", "stock", env: env)
@@ -52,6 +52,7 @@ class InstallTest < IntegrationTest
     %w[patches src/format src/recorder src/mri src/integrations].each do |name|
       run_command!("diff", "-r", "#{ROOT}/#{name}", "#{prefix}/share/yarv-prof/#{name}")
     end
+    run_command!("#{prefix}/share/yarv-prof/scripts/self-check", ruby_path)
   end
 
   def test_a_program_builds_against_the_library_with_pkg_config_alone

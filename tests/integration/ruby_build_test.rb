@@ -13,40 +13,50 @@ class RubyBuildTest < IntegrationTest
     FileUtils.cp_r("#{ROOT}/share", path("kit"))
   end
 
-  def definition = File.basename(Dir["#{ROOT}/share/ruby-build/#{series}.*"].fetch(0))
-  def release = definition.delete_suffix("-yarv-prof")
-
-  def ruby_build(files)
+  def ruby_build(release, files)
     serve(files) do |url|
       env = { "RUBY_BUILD_DEFINITIONS" => path("kit/share/ruby-build"), "RUBY_SOURCE_URL" => url,
               "RUBY_BUILD_SKIP_MIRROR" => "1", "RUBY_BUILD_HTTP_CLIENT" => "curl",
-              "RUBY_BUILD_BUILD_PATH" => path("work"), "TMPDIR" => dir, "no_proxy" => "*" }
-      run_command("ruby-build", "--keep", definition, path("installed"), env: env)
+              "RUBY_BUILD_BUILD_PATH" => path("work"), "TMPDIR" => dir, "no_proxy" => "*", **home }
+      run_command("ruby-build", "--keep", "#{release}-yarv-prof", path("installed"), env: env)
     end
   end
 
-  # Makes the toy tarball pass for the release.
-  def trust_the_tarball
-    sha256 = Digest::SHA256.file(path("ruby-#{release}.tar.gz")).hexdigest
-    write("kit/scripts/lib/releases.sh", read("kit/scripts/lib/releases.sh").gsub(/\h{64}/, sha256))
+  def assert_not_installed(pattern)
+    files = mirror_files("3.4.9")
+    trust_the_tarball("3.4.9")
+    result = ruby_build("3.4.9", files)
+    assert_match pattern, result.out + result.err
+    refute_path_exists path("installed/bin/ruby")
   end
 
-  test_each_series "verifies, patches and installs a shared Ruby" do
-    files = mirror_files(release)
-    refute_predicate ruby_build(files).status, :success?
+  RELEASES.uniq { _1[/\d+\.\d+/] }.each do |release|
+    define_method("test_verifies_patches_and_installs_a_shared_Ruby_#{release.tr('.', '_')}") do
+      files = mirror_files(release)
+      refute_predicate ruby_build(release, files).status, :success?
 
-    trust_the_tarball
-    assert_success ruby_build(files)
-    assert_match(/\Ahook\n.*\nring\n\z/m, run_command!(path("installed/bin/ruby")))
-    assert_includes read("work/ruby-#{release}/arguments").split, "--enable-shared"
+      trust_the_tarball(release)
+      assert_success ruby_build(release, files)
+      assert_match(/\Ahook\n.*\nring\n\z/m, run_command!(path("installed/bin/ruby")))
+      assert_includes read("work/ruby-#{release}/arguments").split, "--enable-shared"
+      assert_equal path("installed"),
+                   File.realpath(path("home/.local/state/yarv-prof/rubies/#{release}"))
+    end
+  end
+
+  def test_the_definitions_are_those_of_the_list
+    assert_success script("update-definitions")
+    run_command!("diff", "-r", "kit/share/ruby-build", "#{ROOT}/share/ruby-build")
+    assert_equal RELEASES.size, Dir.children(path("kit/share/ruby-build")).size
   end
 
   def test_stops_when_a_patch_does_not_apply
-    files = mirror_files(release)
-    trust_the_tarball
-    write("kit/patches/#{series}/0003-stale.patch", patch("gc.c", "mark", "hook"))
-    result = ruby_build(files)
-    assert_match(/0003-stale.patch does not apply/, result.out + result.err)
-    refute_path_exists path("installed/bin/ruby")
+    write("kit/patches/3.4/0003-stale.patch", patch("gc.c", "mark", "hook"))
+    assert_not_installed(/0003-stale.patch does not apply/)
+  end
+
+  def test_stops_when_the_self_check_fails
+    write("kit/patches/3.4/0002-hook.patch", hook_patch("broken"))
+    assert_not_installed(/^broken$/)
   end
 end

@@ -21,6 +21,7 @@ class IntegrationTest < Minitest::Test
     path = ENV.fetch("TEST_RUBY_#{series.tr('.', '_')}", "#{BUILD}/bin/ruby-#{series}")
     [series, File.expand_path(path)]
   end.freeze
+  (ALL_SERIES - SERIES).each { puts "Ruby #{_1} has not been built, so its tests are left out." }
   TIMEOUT = 60
   CLEAN_ENV = ENV.keys.grep(/\A(YARV_PROF|RUBY|GEM_|BUNDLE|NO_COLOR\z|COLUMNS\z)/)
                  .to_h { |name| [name, nil] }.merge("LC_ALL" => "C.UTF-8").freeze
@@ -31,8 +32,8 @@ class IntegrationTest < Minitest::Test
   end
 
   # Defines the test once for each series. Inside it, `ruby` and `record` use that series.
-  def self.test_each_series(name, &block)
-    RUBIES.each_key do |series|
+  def self.test_each_series(name, since: "3.3", &block)
+    RUBIES.keys.select { _1 >= since }.each do |series|
       define_method("test_#{name}_on_#{series}".gsub(/\W+/, "_")) do
         @series = series
         instance_exec(&block)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/reading/request.h"
+#include "cli/recording/stand_in.h"
 #include "output/text/units.h"
 #include "recorder/os/paths.h"
 #include "recorder/run/mailbox.h"
@@ -116,6 +117,8 @@ record(struct yp_request *request, int count, char **command)
         !yp_settings_check(&request->settings, &error))
         yp_fail_usage("%s", error.message);
 
+    yp_use_stand_in(command[0]);
+
     struct yp_target target;
     begin_run(request, &target);
     int status = run(command, &target);
@@ -125,8 +128,8 @@ record(struct yp_request *request, int count, char **command)
     if (size)
         yp_note("wrote %s (%s)", target.path, yp_human_bytes((double)size).text);
     else if (!request->settings.control && status != NOT_FOUND && status != CANNOT_RUN)
-        yp_warn("no patched Ruby ran, so nothing was recorded: build one with `yarv-prof "
-                "build-ruby`, and put it first in PATH");
+        yp_warn("no patched Ruby ran, so nothing was recorded: run `yarv-prof build-ruby` in the "
+                "application's directory, or put a patched Ruby first in PATH");
     return status;
 }
 
@@ -136,7 +139,8 @@ const struct yp_command yp_record_command = {
     .usage = "[OPTIONS] [--] COMMAND...",
     .description =
         "The exit status is the command's. Once a Ruby records, the last run's files are\n"
-        "moved to FILE.old.\n",
+        "moved to FILE.old. In an application for which build-ruby has made a Ruby, the\n"
+        "command finds that one first in PATH, with the application's gems.\n",
     .examples = "yarv-prof record -- ruby app.rb\n"
                 "yarv-prof record --mode calls --allocations -o test.dat -- bundle exec rake test\n"
                 "yarv-prof record --mode sample --keep-last 30s -- bin/rails server\n",

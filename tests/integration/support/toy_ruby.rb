@@ -18,22 +18,25 @@ module ToyRuby
     cat > Makefile << END
     ruby: $src/vm.c \$(wildcard $src/yarv_prof/*/*/*.c)
     	{ echo '#!/bin/sh'; cat \$^ | sed 's/^/echo /'; } > ruby
+    	chmod +x ruby
     install: ruby
     	install -D ruby ${1#--prefix=}/bin/ruby
     END
   SH
 
+  def home = { "HOME" => path("home"), "XDG_CACHE_HOME" => nil, "XDG_STATE_HOME" => nil }
+
   # The script is one of the installed copy's, and may download only from `mirror`.
-  def script(name, *args, mirror: "file://#{path('no-mirror')}", **options)
-    env = { "HOME" => path("home"), "XDG_CACHE_HOME" => nil, "SKIP_PACKAGES" => "1",
-            "RUBY_SOURCE_URL" => mirror, "no_proxy" => "*" }
+  def script(name, *args, mirror: "file://#{path('no-mirror')}", env: {}, **options)
+    env = { **home, "SKIP_PACKAGES" => "1", "RUBY_SOURCE_URL" => mirror, "no_proxy" => "*", **env }
     run_command(path("kit/scripts/#{name}"), *args, env: env, **options)
   end
 
   def install_kit
     FileUtils.cp_r("#{IntegrationTest::ROOT}/scripts", FileUtils.mkdir_p(path("kit")).first)
     write("kit/src/recorder/ring/ring.c", "ring\n")
-    SERIES.each do |series|
+    write("kit/scripts/self-check", "#!/bin/sh\n! \"$1\" | grep broken\n")
+    ALL_SERIES.each do |series|
       write("kit/patches/#{series}/0001-switch.patch", patch("vm_opts.h", "off", "switch"))
       write("kit/patches/#{series}/0002-hook.patch", hook_patch("hook"))
       write("kit/patches/#{series}/0005-new.patch", NEW_FILE_PATCH)
@@ -76,6 +79,12 @@ module ToyRuby
             "ruby-#{release}\t#{name.sub('.gz', '.xz')}\t-\t#{'0' * 64}\t-\n" \
             "ruby-#{release}\t#{name}\t-\t#{Digest::SHA256.hexdigest(tarball)}\t-\n"
     { name => tarball, "/index.txt" => index }
+  end
+
+  # Makes the toy tarball pass for the release.
+  def trust_the_tarball(release)
+    sha256 = Digest::SHA256.file(path("ruby-#{release}.tar.gz")).hexdigest
+    write("kit/scripts/lib/releases.sh", read("kit/scripts/lib/releases.sh").gsub(/\h{64}/, sha256))
   end
 
   # Serves files on loopback while the block runs, and gives it the address.
