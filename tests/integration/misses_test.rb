@@ -115,8 +115,7 @@ class MissesTest < RecorderTestCase
         eval("proc { |o| o.itself }", nil, "made.rb").then { |ask| (kinds * 3).each(&ask) }
         GC.respond_to?(:compact) && i % 25 == 0 ? GC.compact : GC.start(full_mark: false)
       end
-      other = Ractor.new { 3000.times { |i| (i.odd? ? 1 : :a).itself } }
-      other.respond_to?(:value) ? other.value : other.take
+      Ractor.new { 3000.times { |i| (i.odd? ? 1 : :a).itself } }.take
     RUBY
 
     assert_equal [1200, 600, 3000], %w[app.rb:1 made.rb:1 app.rb:9].map { call_misses_at(_1) }

@@ -64,6 +64,23 @@ short_class(struct yp_arena *arena, const char *detail)
                             last);
 }
 
+/* With its namespace, if another leading class would read the same without. */
+static const char *
+distinct_class(struct yp_arena *arena, const struct yp_tally_row *row, size_t index)
+{
+    const char *detail = row->details[index].text, *name = short_class(arena, detail);
+    size_t length = strcspn(detail, " ");
+
+    for (size_t i = 0; i < MIN(row->detail_count, MOST_IN_SUMMARY); i++) {
+        const char *other = row->details[i].text;
+        bool same_class = strcspn(other, " ") == length && common_length(detail, other) >= length;
+
+        if (!same_class && strcmp(short_class(arena, other), name) == 0)
+            return yp_arena_sprintf(arena, "%.*s", (int)length, detail);
+    }
+    return name;
+}
+
 /* What follows the class in a shape, cut down to what tells it from the other leading ones: nothing
  * if the class does, or else the first variables that differ, or else the size. */
 static const char *
@@ -91,9 +108,9 @@ short_detail(struct yp_arena *arena, const struct yp_tally_row *row, size_t inde
     const char *text = row->details[index].text;
 
     if (row->kind == YP_TALLY_VARIABLE_MISS)
-        return yp_arena_sprintf(arena, "%s%s", short_class(arena, text),
+        return yp_arena_sprintf(arena, "%s%s", distinct_class(arena, row, index),
                                 shape_difference(arena, row, index));
-    if (row->kind != YP_TALLY_CONSTANT_MISS) return short_class(arena, text);
+    if (row->kind != YP_TALLY_CONSTANT_MISS) return distinct_class(arena, row, index);
     if (strncmp(text, YP_CLEARED_BY, strlen(YP_CLEARED_BY)) != 0) return text;
     return yp_arena_sprintf(arena, YP_CLEARED_BY "%s", yp_short_path(text + strlen(YP_CLEARED_BY)));
 }
