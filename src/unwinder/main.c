@@ -38,10 +38,9 @@ static bool
 await_work(struct yp_exchange *exchange)
 {
     struct timespec deadline;
-    clock_gettime(CLOCK_MONOTONIC, &deadline);
+    clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec++;
-    if (sem_clockwait(&exchange->work, CLOCK_MONOTONIC, &deadline) != 0)
-        return is_recording(exchange);
+    if (sem_timedwait(&exchange->work, &deadline) != 0) return is_recording(exchange);
     while (sem_trywait(&exchange->work) == 0) continue;
     return !exchange->closed;
 }

@@ -97,15 +97,19 @@ run_in(const char *directory, char *const *arguments, int *status)
 {
     posix_spawn_file_actions_t actions;
     pid_t pid = 0;
+    /* posix_spawn can change directory only from glibc 2.29. */
+    int here = open(".", O_PATH | O_CLOEXEC);
 
+    if (chdir(directory) != 0) yp_fail("cannot enter %s: %s", directory, strerror(errno));
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addchdir_np(&actions, directory);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
 
     int failure = posix_spawnp(&pid, arguments[0], &actions, NULL, arguments, environ);
 
     posix_spawn_file_actions_destroy(&actions);
+    if (here >= 0 && fchdir(here) != 0) yp_fail("cannot leave %s: %s", directory, strerror(errno));
+    if (here >= 0) close(here);
     if (!failure && waitpid(pid, status, 0) < 0) return errno;
     return failure;
 }
