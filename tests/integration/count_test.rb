@@ -53,7 +53,8 @@ class CountTest < RecorderTestCase
       %w[Object#a Object#b].map { |name| row(rows, name)["instructions"] }
     end
 
-    assert_equal [[2 * 18, 10 + (8 * 1000)]] * 2, [alone, with_ractors]
+    fixed = series < "4.0" ? 10 : 9 # a block began with a nop
+    assert_equal [[2 * (fixed + 8), fixed + (8 * 1000)]] * 2, [alone, with_ractors]
   end
 
   EXACT_MODES.each do |mode|

@@ -243,8 +243,11 @@ class JitTest < SamplerTestCase
 
     assert_operator stats["side_exit_count"], :>, 10
     assert_operator stats["invalidation_count"], :>, 10
-    assert_equal stats.select { |name, n| name.start_with?("exit_") && n.positive? }, exits
-    assert_equal stats.values_at("side_exit_count", "invalidation_count"),
+    # YJIT gives an exit from a stub no instruction, and leaves it out of its total.
+    from_stubs = stats.delete("exit_from_branch_stub")
+    surplus = stats.filter_map { |name, count| exits[name] - count if name.start_with?("exit_") }
+    assert_equal [0, from_stubs], [surplus.min, surplus.sum]
+    assert_equal [stats["side_exit_count"] + from_stubs, stats["invalidation_count"]],
                  pluck(totals.values_at("exits", "invalidated_blocks"), "count")
   end
 

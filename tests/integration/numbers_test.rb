@@ -196,7 +196,7 @@ class NumbersTest < IntegrationTest
   end
 
   test_each_series "call counts equal TracePoint's on real libraries" do
-    expected = JSON.parse(assert_success(ruby(<<~RUBY)).out)
+    expected = JSON.parse(assert_success(ruby(<<~RUBY, gems: true)).out)
       #{LIBRARIES}
       calls = Hash.new(0)
       TracePoint.new(:call) { calls["\#{_1.path}:\#{_1.lineno}"] += 1 }.enable { work }
@@ -205,7 +205,7 @@ class NumbersTest < IntegrationTest
     RUBY
     assert_operator expected.size, :>, 100
     %i[count calls trace].each do |mode|
-      assert_success ruby(<<~RUBY)
+      assert_success ruby(<<~RUBY, gems: true)
         #{LIBRARIES}
         YarvProf.start(out: "out", mode: :#{mode})
         work

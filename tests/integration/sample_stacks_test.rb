@@ -33,7 +33,7 @@ class SampleStacksTest < SamplerTestCase
   end
 
   test_each_jit("puts a loop's time on its own lines") do |flags|
-    record("#{LOOPS}for_cpu(0.3) { hot(10_000) }", mode: :sample, rate: 5000, flags: flags)
+    record("#{LOOPS}for_cpu(0.3) { hot(50_000) }", mode: :sample, rate: 5000, flags: flags)
     lines = cpu_by_line(1..7)
 
     assert_operator lines[4], :>, 0.6 * lines.values.sum
