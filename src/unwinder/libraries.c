@@ -37,10 +37,11 @@ read_maps(FILE *maps)
     for (rewind(maps); getline(&line, &room, maps) > 0;) {
         uint64_t start = 0, end = 0, offset = 0, inode = 0;
         int path_at = 0;
+        char access[5];
         line[strcspn(line, "\n")] = '\0';
         if (!strpbrk(line, "/[") ||
-            sscanf(line, "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %*s %" SCNu64 " %n", &start, &end,
-                   &offset, &inode, &path_at) != 4)
+            sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n", &start, &end,
+                   access, &offset, &inode, &path_at) != 5)
             continue;
         const char *path = line + path_at;
         if (*path != '/' && strcmp(path, YP_VDSO) != 0) continue;
@@ -54,7 +55,10 @@ read_maps(FILE *maps)
             *library = (struct yp_library){
                 all, {start, end}, end, inode, .path = yp_need(strdup(path)), .fd = -1};
             all = library;
+        } else {
+            continue;
         }
+        all->has_code |= access[2] == 'x';
     }
     free(line);
     return all;
@@ -72,6 +76,7 @@ prefer_known(struct yp_library **place, struct yp_library **old)
     *place = known;
     known->next = listed->next;
     known->first_end = listed->first_end;
+    known->has_code = listed->has_code;
     free(known->path);
     known->path = listed->path;
     free(listed);
@@ -142,7 +147,7 @@ yp_library_at(struct yp_libraries *libraries, uint64_t address)
     if (!module) return NULL;
     dwfl_module_info(module, &user, NULL, NULL, NULL, NULL, NULL, NULL);
     struct yp_library *library = *user;
-    if (!yp_range_holds(library->range, address)) return NULL;
+    if (!library->has_code || !yp_range_holds(library->range, address)) return NULL;
     if (library->seen_in_batch != libraries->batch &&
         !yp_library_is_mapped(library, libraries->exchange->process)) {
         libraries->outdated = true;

@@ -15,6 +15,7 @@ struct yp_library {
     uint64_t first_end; /* of its first mapping */
     uint64_t inode;
     char *path;
+    bool has_code; /* or else it is some other file */
 
     uint64_t serial;
     Dwfl_Module *module;

@@ -18,6 +18,9 @@ module Bench
       row("time, as a multiple of sample's", ..1.03, summary: :worst) do |race|
         race.step_ns("native") / race.step_ns("sample")
       end
+      row("the thread's CPU time, likewise", ..1.03, summary: :worst) do |race|
+        thread_ns(race, "native") / thread_ns(race, "sample")
+      end
       figures("the unwinder, in % of a core", nil) { 100 * ours(_1, 1000, seconds / 5)["unwinder"] }
       compare
     end
@@ -25,6 +28,8 @@ module Bench
     private
 
     def seconds = 5.0 * @options[:seconds]
+
+    def thread_ns(race, name) = typical(race.workers(name).flat_map(&:steps).flatten.map(&:cpu_ns))
 
     def figures(label, target, &block)
       all = workloads.map(&block)
