@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 static bool yourkit;
-static const char *per;
+static const char *per, *given_measure;
 
 struct yourkit_row {
     const char *name;
@@ -60,9 +60,13 @@ tree(struct yp_request *request, int count, char **paths)
     struct yp_run *run = yp_open_run(request, count, paths);
     if (yourkit) yp_require_mode(run, YP_TIMES_CODE, "a YourKit tree");
     yp_require_mode(run, YP_HAS_CLOCK, "a call tree");
+    if (given_measure) {
+        request->query.weight = yp_measure_named(given_measure);
+        yp_require_measure(run, request->query.weight);
+    }
     request->query.split = yp_split_per(per);
     request->query.no_blocks = yourkit;
-    request->query.no_instructions = yourkit || !yp_shows_instructions(request);
+    request->query.no_instructions = yourkit || !(given_measure || yp_shows_instructions(request));
     request->query.exact_paths = true;
     if (yourkit || request->format != YP_TABLE_TEXT) yp_keep_paths(request, YP_MORE_PATHS);
     if (request->limit_given && !request->limit) yp_keep_paths(request, YP_ALL_PATHS);
@@ -76,6 +80,23 @@ tree(struct yp_request *request, int count, char **paths)
     return yp_close_run(run);
 }
 
+static const struct yp_option *
+make_options(void)
+{
+    static struct yp_choices measures;
+    static const struct yp_option options[] = {
+        {"per", 0, "thread|fiber", "a tree for each, instead of one for all", yp_set_choice, &per},
+        {"measure", 0, measures.text, "what makes a node heavy; time by default", yp_set_choice,
+         &given_measure},
+        {"yourkit", 0, NULL, "write CSV in YourKit's layout, without blocks", yp_set_flag,
+         &yourkit},
+        {0},
+    };
+
+    measures = yp_measure_choices();
+    return options;
+}
+
 const struct yp_command yp_tree_command = {
     .name = "tree",
     .summary = "show the call tree, in the order of the calls",
@@ -85,15 +106,9 @@ const struct yp_command yp_tree_command = {
     .examples = "yarv-prof tree --min-percent 1\n"
                 "yarv-prof tree --exclude gems --sort total\n"
                 "yarv-prof tree --per thread --clock cpu\n"
+                "yarv-prof tree --measure retained --min-percent 5\n"
                 "yarv-prof tree --yourkit -o tree.csv\n",
-    .options =
-        (const struct yp_option[]){
-            {"per", 0, "thread|fiber", "a tree for each, instead of one for all", yp_set_choice,
-             &per},
-            {"yourkit", 0, NULL, "write CSV in YourKit's layout, without blocks", yp_set_flag,
-             &yourkit},
-            {0},
-        },
+    .make_options = make_options,
     .groups = YP_OPTIONS_TABLE | YP_OPTIONS_FILTERS | YP_OPTIONS_OUTPUT,
     .run = tree,
 };

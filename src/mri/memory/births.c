@@ -24,6 +24,7 @@ unlink_sample(struct yp_sampled_birth **link)
 {
     struct yp_sampled_birth *sample = *link;
     *link = sample->next;
+    yp_stack_release(sample->stack);
     free(sample);
 }
 
@@ -42,6 +43,7 @@ yp_births_end(void)
     if (!yp_births_kept) return;
     yp_births_kept = false;
     ccan_list_for_each_safe (&yp_register.pages, page, next, node) free_page(page);
+    yp_stacks_forget();
     yp_page_map_free(yp_register.map);
 }
 
@@ -59,7 +61,7 @@ yp_births_grow_older(void)
 {
     struct yp_births *page = NULL;
     if (!yp_births_kept || ++yp_register.collections % RESTAMP_EVERY) return;
-    uint32_t oldest = (uint32_t)((yp_register.collections - YP_MAX_AGE) % YP_STAMPS);
+    uint32_t oldest = (yp_register.collections - YP_MAX_AGE) % YP_STAMPS;
     ccan_list_for_each (&yp_register.pages, page, node) {
         for (uint32_t *birth = page->births; birth < page->births + page->slots.count; birth++) {
             if (*birth >= YP_STAMPS && yp_birth_age(*birth) == YP_MAX_AGE)
@@ -135,8 +137,9 @@ static bool
 is_current(const struct yp_births *page, const struct yp_sampled_birth *sample)
 {
     uint32_t birth = page->births[yp_slot_number(page->slots, sample->object)];
-    uint64_t age = yp_register.collections - sample->collection;
-    return sample->session == yp_session->serial && birth >> YP_STAMP_BITS == sample->site &&
+    uint32_t age = yp_register.collections - sample->collection;
+    return sample->session == (uint32_t)yp_session->serial &&
+           birth >> YP_STAMP_BITS == sample->site &&
            yp_birth_age(birth) == (age < YP_MAX_AGE ? age : YP_MAX_AGE) &&
            RB_BUILTIN_TYPE(sample->object) != T_NONE;
 }
@@ -152,19 +155,6 @@ yp_births_prune(struct yp_births *page)
     }
 }
 
-/* With no `out`, only measures. */
-static size_t
-put_stack(uint8_t *out, const struct yp_stack_entry *stack, uint32_t depth)
-{
-    uint8_t scratch[2 * YP_MAX_UINT_SIZE];
-    size_t size = (size_t)(yp_put_uint(out ? out : scratch, depth) - (out ? out : scratch));
-    for (uint32_t i = 0; i < depth; i++) {
-        uint8_t *at = out ? out + size : scratch;
-        size += (size_t)(yp_put_uint(yp_put_uint(at, stack[i].frame), stack[i].position) - at);
-    }
-    return size;
-}
-
 void
 yp_birth_sample(rb_execution_context_t *ec, VALUE object, uint32_t site, uint32_t interval,
                 const struct yp_stack_entry *stack, uint32_t depth)
@@ -173,12 +163,13 @@ yp_birth_sample(rb_execution_context_t *ec, VALUE object, uint32_t site, uint32_
     RB_VM_LOCK_ENTER_LEV_NB(&level);
     struct yp_births *page = yp_births_of(object);
     bool fits = page && page->births[yp_slot_number(page->slots, object)] == yp_birth_now(site);
-    struct yp_sampled_birth *sample =
-        fits ? malloc(sizeof *sample + put_stack(NULL, stack, depth)) : NULL;
-    if (sample) {
+    struct yp_sampled_birth *sample = fits ? malloc(sizeof *sample) : NULL;
+    struct yp_kept_stack *kept = NULL;
+    if (sample && yp_stack_keep(&kept, stack, depth)) {
         *sample = (struct yp_sampled_birth){
             .object = object,
-            .session = yp_session->serial,
+            .stack = kept,
+            .session = (uint32_t)yp_session->serial,
             .collection = yp_register.collections,
             .thread = rb_ec_thread_ptr(ec)->yarv_prof.id,
             .fiber = yp_fiber_id(ec),
@@ -186,10 +177,10 @@ yp_birth_sample(rb_execution_context_t *ec, VALUE object, uint32_t site, uint32_
             .site = site,
             .interval = interval,
         };
-        sample->size = (uint32_t)put_stack(sample->stack, stack, depth);
         yp_births_prune(page);
         add_sample(page, sample);
     } else if (fits) {
+        free(sample);
         give_up();
     }
     RB_VM_LOCK_LEAVE_LEV(&level);

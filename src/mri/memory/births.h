@@ -6,6 +6,7 @@
 #ifndef YP_MRI_MEMORY_BIRTHS_H
 #define YP_MRI_MEMORY_BIRTHS_H
 
+#include "mri/memory/kept_stacks.h"
 #include "mri/memory/page_map.h"
 #include "mri/memory/sites.h"
 
@@ -18,11 +19,10 @@ struct yp_sampled_birth {
     struct yp_sampled_birth *next;    /* in its page */
     struct yp_sampled_birth *sibling; /* for a census to use */
     VALUE object;
-    uint64_t session, collection, thread, fiber, time_ns;
-    uint32_t site;
+    struct yp_kept_stack *stack;
+    uint64_t thread, fiber, time_ns;
+    uint32_t session, collection, site;
     uint32_t interval; /* how many of its site's bytes it stands for */
-    uint32_t size;
-    uint8_t stack[]; /* as the format has it */
 };
 
 struct yp_births {
@@ -34,7 +34,7 @@ struct yp_births {
 
 extern struct yp_birth_register {
     struct yp_page_map *map;
-    uint64_t collections;
+    uint32_t collections;
     struct ccan_list_head pages;
 } yp_register;
 
@@ -53,14 +53,14 @@ yp_births_of(VALUE object)
 YP_INLINE uint32_t
 yp_birth_now(uint32_t site)
 {
-    return site << YP_STAMP_BITS | (uint32_t)(yp_register.collections % YP_STAMPS);
+    return site << YP_STAMP_BITS | yp_register.collections % YP_STAMPS;
 }
 
 /* The collections that have begun since, up to YP_MAX_AGE. */
 YP_INLINE uint32_t
 yp_birth_age(uint32_t birth)
 {
-    uint32_t age = (uint32_t)((yp_register.collections - birth) % YP_STAMPS);
+    uint32_t age = (yp_register.collections - birth) % YP_STAMPS;
     return age < YP_MAX_AGE ? age : YP_MAX_AGE;
 }
 

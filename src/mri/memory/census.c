@@ -135,8 +135,11 @@ write_part(struct census *census, const struct census_group *group, const struct
     static struct yp_text class, own_holder;
     struct yp_session *session = census->session;
     const struct yp_sampled_birth *sample = part.sample;
-    struct yp_stack_entry stack[2];
-    uint32_t depth = sample ? 0 : yp_site_stack(session, group->site, stack);
+    struct yp_stack_entry alone[2];
+    uint32_t depth = 0;
+    struct yp_stack_entry *whole = sample ? yp_stack_copy(sample->stack, &depth) : NULL;
+    const struct yp_stack_entry *stack = whole ? whole : alone;
+    if (!whole) depth = yp_site_stack(session, group->site, alone);
     yp_name_class_of(&class, yp_heap_object(census->walk, group->witnesses[0]));
     own_holder.size = 0;
     if (sample && part.with_holder)
@@ -157,14 +160,14 @@ write_part(struct census *census, const struct census_group *group, const struct
     yp_record_uint(record, sample ? sample->thread : 0);
     yp_record_uint(record, sample ? sample->fiber : 0);
     yp_record_uint(record, sample ? sample->time_ns : 0);
-    for (size_t i = 0; sample && i < sample->size; i++) yp_record_u8(record, sample->stack[i]);
-    if (!sample) yp_record_uint(record, depth);
+    yp_record_uint(record, depth);
     for (size_t i = 0; i < depth; i++) {
         yp_record_uint(record, stack[i].frame);
         yp_record_uint(record, stack[i].position);
     }
     yp_record_end(record);
     census->records++;
+    free(whole);
 }
 
 /* How many bytes of other objects a sample stands for. A large object stands only for itself. */

@@ -217,7 +217,10 @@ yp_name_holder(struct yp_text *out, const struct yp_heap_walk *walk, yp_handle h
     /* The third of a row of equal steps stands for all the rest. */
     size_t equal = 1;
     for (size_t i = first; i + 1 < length; i++) {
-        name_step(&step, path[i], path[i + 1]);
+        /* A Ruby can keep an object's variables in an internal object of their own. */
+        bool apart = i + 2 < length && RB_TYPE_P(path[i + 1], T_IMEMO) &&
+                     yp_holds_variables(path[i + 1]) && !IMEMO_TYPE_P(path[i + 1], imemo_env);
+        name_step(&step, path[i], path[i + 1 + apart]);
         if (!step.size) continue;
         bool same = yp_text_equal(&step, &previous);
         equal = same || (i + 1 == MAX_STEPS && equal > 2) ? equal + 1 : 1;

@@ -1,5 +1,6 @@
-/* The instructions that have allocated. Each Ractor has sites of its own, so it counts their bytes
- * with no lock. They can outlast a recording, since a forked child has its parent's objects. */
+/* The instructions that have allocated. Each Ractor has frame ids and so sites of its own, and it
+ * counts their bytes with no lock. They can outlast a recording, since a forked child has its
+ * parent's objects. */
 #ifndef YP_MRI_MEMORY_SITES_H
 #define YP_MRI_MEMORY_SITES_H
 
@@ -11,6 +12,7 @@ struct yp_site {
     /* Its stack is sampled after `countdown` more bytes. That began at about `interval`. */
     uint32_t countdown, interval;
     struct yp_stack_entry place;
+    uint32_t next; /* with the same hash */
     uint32_t home; /* the frame that a rescue or ensure clause is part of; else 0 */
     /* For a later recording, in which those ids mean nothing. */
     int32_t line;
@@ -24,14 +26,13 @@ extern struct yp_site *yp_sites;
 bool yp_sites_begin(void);
 void yp_sites_end(void);
 
-YP_INLINE struct yp_id_key
-yp_site_key(struct yp_stack_entry place)
-{
-    /* No frame's key begins so. */
-    return (struct yp_id_key){UINT64_MAX << 56 | (uint64_t)place.frame << 32 | place.position, 0};
-}
+/* The id of the site at this place, or 0 if it has none yet. It takes no lock. */
+uint32_t yp_site_find(struct yp_stack_entry place);
 
-/* The stream must be paused. `place` is that of `cfp`. Returns 0 once there are no more ids. */
+/* These two need the stream to be paused. The first takes the compiling of a file for a frame at
+ * its line 0, as ObjectSpace does, or one `require` would seem to make a whole program. */
+struct yp_stack_entry yp_site_place(struct yp_stream *stream, const rb_control_frame_t *cfp);
+/* `place` is that of `cfp`. Returns 0 once there are no more ids. */
 uint32_t yp_site_id(struct yp_stream *stream, const rb_control_frame_t *cfp,
                     struct yp_stack_entry place);
 

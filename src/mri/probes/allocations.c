@@ -24,7 +24,7 @@ nearest_ruby_frame(const rb_execution_context_t *ec)
 {
     for (const rb_control_frame_t *cfp = top_frame(ec); cfp && cfp < RUBY_VM_END_CONTROL_FRAME(ec);
          cfp++) {
-        if (yp_frame_iseq(cfp)) return cfp;
+        if (yp_frame_iseq(cfp) || yp_is_compiling(cfp)) return cfp;
     }
     return &no_frame;
 }
@@ -35,14 +35,21 @@ cache_entry(struct yp_stream *stream, const rb_control_frame_t *cfp)
     return &stream->sites[(uintptr_t)cfp->pc / sizeof(VALUE) % YP_CACHED_SITES];
 }
 
+/* What tells apart frames with one iseq and pc. One that compiles a file has no pc, and its iseq's
+ * address can be another's after any collection. */
+YP_INLINE VALUE
+method_of(const rb_control_frame_t *cfp)
+{
+    return LIKELY(cfp->pc) ? cfp->ep[VM_ENV_DATA_INDEX_ME_CREF] : yp_markings;
+}
+
 static void
 cache_site(struct yp_stream *stream, const rb_control_frame_t *cfp, struct yp_stack_entry place,
            uint32_t id)
 {
     struct yp_cached_site *cached = cache_entry(stream, cfp);
-    *cached = (struct yp_cached_site){
-        cfp->pc, cfp->iseq,        cfp->ep[VM_ENV_DATA_INDEX_ME_CREF], yp_address_epoch, id,
-        0,       {YP_TAG_STACK, 1}};
+    *cached = (struct yp_cached_site){cfp->pc, cfp->iseq, method_of(cfp),   yp_address_epoch,
+                                      id,      0,         {YP_TAG_STACK, 1}};
     uint8_t *end = yp_put_uint(yp_put_uint(cached->event + 2, place.frame), place.position);
     cached->size = (uint8_t)(end - cached->event);
 }
@@ -51,11 +58,11 @@ cache_site(struct yp_stream *stream, const rb_control_frame_t *cfp, struct yp_st
 static __attribute__((noinline)) bool
 recall_site(struct yp_stream *stream, const rb_control_frame_t *cfp)
 {
-    if (cfp == &no_frame) return false;
+    if (!yp_frame_iseq(cfp)) return false;
     struct yp_id_key key =
         yp_frame_key(VM_FRAME_TYPE(cfp), cfp->iseq, rb_vm_frame_method_entry(cfp));
     struct yp_stack_entry place = {yp_ids_slot(&stream->ids, key)->id, yp_position(cfp, cfp->pc)};
-    uint32_t id = place.frame ? yp_ids_slot(&stream->ids, yp_site_key(place))->id : 0;
+    uint32_t id = place.frame ? yp_site_find(place) : 0;
     if (id) cache_site(stream, cfp, place, id);
     return id != 0;
 }
@@ -67,8 +74,7 @@ find_site(const rb_execution_context_t *ec, struct yp_stream *stream)
     const rb_control_frame_t *cfp = nearest_ruby_frame(ec);
     const struct yp_cached_site *cached = cache_entry(stream, cfp);
     bool known = cached->pc == cfp->pc && cached->iseq == cfp->iseq &&
-                 cached->method == cfp->ep[VM_ENV_DATA_INDEX_ME_CREF] &&
-                 cached->epoch == yp_address_epoch;
+                 cached->method == method_of(cfp) && cached->epoch == yp_address_epoch;
     return LIKELY(known) || recall_site(stream, cfp) ? cached : NULL;
 }
 
@@ -150,10 +156,7 @@ sample_stack(rb_execution_context_t *ec, const rb_control_frame_t *top, uint32_t
     uint32_t depth = top == &no_frame ? 0 : yp_stream_check_depth(stream, (size_t)(end - top));
     struct yp_stack_entry *stack = malloc((depth + 1) * sizeof *stack);
     if (!stack) return false;
-    for (uint32_t i = 0; i < depth; i++) {
-        const rb_control_frame_t *cfp = end - 1 - i;
-        stack[i] = (struct yp_stack_entry){yp_frame_id(stream, cfp), yp_position(cfp, cfp->pc)};
-    }
+    for (uint32_t i = 0; i < depth; i++) stack[i] = yp_site_place(stream, end - 1 - i);
     give_stack(stream, stack, depth);
     /* Memory from malloc is mostly for the object that the same instruction has just made. */
     if (yp_births_kept)
@@ -168,7 +171,7 @@ count_at_site(rb_execution_context_t *ec, VALUE object, size_t bytes)
 {
     struct yp_stream *stream = ec->yarv_prof.stream;
     const rb_control_frame_t *cfp = nearest_ruby_frame(ec);
-    struct yp_stack_entry place = {yp_frame_id(stream, cfp), yp_position(cfp, cfp->pc)};
+    struct yp_stack_entry place = yp_site_place(stream, cfp);
     uint32_t id = yp_site_id(stream, cfp, place);
     cache_site(stream, cfp, place, id);
     note_birth(stream, object, id);

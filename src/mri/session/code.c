@@ -44,21 +44,33 @@ yp_code_write_opcodes(const struct yp_session *session)
     yp_record_end(record);
 }
 
+/* Returns the file's checksum. If there is no such file, that and `file` are zeros. */
+static uint64_t
+examine_source(const char *path, struct stat *file)
+{
+    static struct yp_checksum_cache checksums;
+    if (*path != '/' || stat(path, file) != 0) *file = (struct stat){0};
+    return yp_cached_checksum(&checksums, path, file);
+}
+
 uint32_t
 yp_code_stand_in(struct yp_session *session, const char *path, int32_t line, uint8_t opcode)
 {
+    struct stat file;
+    uint64_t checksum = examine_source(path, &file);
     struct yp_records *record = yp_record_begin(session->channel, YP_RECORD_CODE);
     yp_record_uint(record, ++session->codes);
     yp_record_cstr(record, path);
-    yp_record_cstr(record, "");
-    yp_record_uint(record, 0);
-    yp_record_uint(record, 0);
+    yp_record_cstr(record, file.st_mode ? path : "");
+    yp_record_uint(record, (uint64_t)file.st_size);
+    yp_record_uint(record, yp_timespec_ns(file.st_mtim));
     yp_record_int(record, line);
     yp_record_int(record, line);
     yp_record_uint(record, 1);
     yp_record_u8(record, opcode);
     yp_record_int(record, 0);
     yp_record_cstr(record, "");
+    yp_record_uint(record, checksum);
     yp_record_end(record);
     return session->codes;
 }
@@ -87,12 +99,8 @@ describe(struct yp_channel *channel, const rb_iseq_t *iseq, const struct yp_adop
     yp_text_string(&name, real_path);
     yp_text_bytes(&name, "", 1);
     struct stat file;
-    if (name.size == sizeof name.bytes || name.bytes[0] != '/' || stat(name.bytes, &file) != 0) {
-        file = (struct stat){0};
-        real_path = Qnil;
-    }
-    static struct yp_checksum_cache checksums;
-    uint64_t checksum = yp_cached_checksum(&checksums, name.bytes, &file);
+    uint64_t checksum = examine_source(name.size < sizeof name.bytes ? name.bytes : "", &file);
+    if (!file.st_mode) real_path = Qnil;
 
     int line = body->location.first_lineno;
     struct yp_records *record = yp_record_begin(channel, YP_RECORD_CODE);

@@ -15,6 +15,13 @@ void yp_names_init(void);
 void yp_name_frame(struct yp_frame_name *out, VALUE magic, const rb_iseq_t *iseq,
                    const rb_callable_method_entry_t *method);
 
+/* The frame that MRI pushes while it compiles a file. Its iseq has only a path. */
+static inline bool
+yp_is_compiling(const rb_control_frame_t *cfp)
+{
+    return !cfp->pc && cfp->iseq && VM_FRAME_TYPE(cfp) == VM_FRAME_MAGIC_DUMMY;
+}
+
 static inline bool
 yp_is_module(VALUE object)
 {
