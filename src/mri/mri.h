@@ -4,9 +4,11 @@
 
 #include "vm_core.h"
 
+#include "internal/array.h"
 #include "internal/class.h"
 #include "internal/gc.h"
 #include "internal/imemo.h"
+#include "internal/string.h"
 #include "iseq.h"
 #include "ractor_core.h"
 #include "ruby/thread.h"
@@ -140,6 +142,26 @@ yp_holds_variables(VALUE imemo)
     if (imemo_type(imemo) == imemo_fields) return true;
 #endif
     return imemo_type(imemo) == imemo_env;
+}
+
+/* For the commonest objects: all that they refer to but their class, as the collector would find
+ * it. Returns how many values that is, or -1 for any other object. */
+YP_INLINE long
+yp_plain_references(VALUE object, const VALUE **values)
+{
+    enum ruby_value_type type = RB_BUILTIN_TYPE(object);
+#if RUBY_API_VERSION_MAJOR >= 4
+    if (type == T_OBJECT && !yp_is_too_complex(object))
+        return *values = ROBJECT_FIELDS(object), ROBJECT_FIELDS_COUNT(object);
+    if (rb_obj_gen_fields_p(object)) return -1;
+#else
+    if (RB_FL_TEST_RAW(object, RUBY_FL_EXIVAR)) return -1;
+    if (type == T_OBJECT && !yp_is_too_complex(object))
+        return *values = ROBJECT_IVPTR(object), ROBJECT_IV_COUNT(object);
+#endif
+    if (type == T_ARRAY && !ARY_SHARED_P(object))
+        return *values = RARRAY_CONST_PTR(object), RARRAY_LEN(object);
+    return type == T_STRING && !STR_SHARED_P(object) ? 0 : -1;
 }
 
 /* The column for the roots that MRI's collector calls `kind`, or NULL once it has marked all. */

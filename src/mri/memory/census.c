@@ -42,7 +42,7 @@ struct census_part {
     bool with_holder;
 };
 
-static struct yp_id_key
+YP_INLINE struct yp_id_key
 group_key(VALUE object, uint32_t site)
 {
     VALUE class = yp_visible_class(object), type = RB_BUILTIN_TYPE(object);

@@ -10,6 +10,7 @@ enum {
     MAX_PAGES = 1 << (32 - WORD_BITS),
     BYTES_PER_BIT = 32, /* no slot is smaller */
     BLOCK_HANDLES = 1000,
+    LOOK_AHEAD = 8,
 };
 
 /* Each queue waits until those before it are empty. */
@@ -89,6 +90,18 @@ push(struct yp_heap_walk *walk, enum turn turn, yp_handle handle)
     block->handles[block->count++] = handle;
 }
 
+/* The objects of a large collection can lie in any order. */
+YP_INLINE void
+prefetch(const struct yp_heap_walk *walk, VALUE value)
+{
+    if (RB_SPECIAL_CONST_P(value)) return;
+    const struct walked_page *page = yp_page_map_get(walk->map, value);
+    __builtin_prefetch((const void *)value);
+    if (!page) return;
+    if (page->births) __builtin_prefetch(&page->births[yp_slot_number(page->slots, value)]);
+    if (page->parents) __builtin_prefetch(&page->parents[yp_slot_number(page->slots, value)]);
+}
+
 /* 0 if the queues up to `last` are empty. */
 static yp_handle
 pop(struct yp_heap_walk *walk, enum turn last)
@@ -96,6 +109,8 @@ pop(struct yp_heap_walk *walk, enum turn last)
     for (enum turn turn = 0; turn <= last; turn++) {
         struct handle_block *block = walk->queues[turn].first;
         if (!block || block->taken == block->count) continue;
+        if (block->taken + LOOK_AHEAD < block->count)
+            prefetch(walk, yp_heap_object(walk, block->handles[block->taken + LOOK_AHEAD]));
         yp_handle handle = block->handles[block->taken++];
         if (block->taken == BLOCK_HANDLES) {
             walk->queues[turn].first = block->next;
@@ -141,25 +156,48 @@ handle_in(const struct walked_page *page, VALUE object)
     return page->first + (yp_handle)(object % YP_PAGE_SIZE / sizeof(VALUE));
 }
 
-static __attribute__((noinline)) void
-discover(struct yp_heap_walk *walk, struct walked_page *page, VALUE object)
+YP_INLINE bool
+is_new(const struct yp_heap_walk *walk, VALUE value)
 {
-    /* A stale word on a stack can point at what a lazy sweep is about to free. */
-    if (rb_objspace_garbage_object_p(object) || !(page || (page = add_page(walk, object)))) return;
+    if (RB_SPECIAL_CONST_P(value)) return false;
+    const struct walked_page *page = yp_page_map_get(walk->map, value);
+    return !page || !is_reached(page, value);
+}
+
+static void
+discover(struct yp_heap_walk *walk, VALUE object)
+{
+    struct walked_page *page = yp_page_map_get(walk->map, object);
+    if (UNLIKELY(!page) && !(page = add_page(walk, object))) return;
     size_t bit = object % YP_PAGE_SIZE / BYTES_PER_BIT, slot = yp_slot_number(page->slots, object);
     yp_handle handle = handle_in(page, object);
     page->reached[bit / 64] |= UINT64_C(1) << bit % 64;
     walk->visit(walk->context, object, handle, page->births ? page->births[slot] : 0);
     if (page->parents) page->parents[slot] = walk->parent;
-    push(walk, turn_of(object), handle);
+
+    const VALUE *values = NULL;
+    if (yp_plain_references(object, &values) != 0 || is_new(walk, RBASIC_CLASS(object)))
+        push(walk, turn_of(object), handle);
+}
+
+/* A stale word on a stack can point at what a lazy sweep is about to free. */
+static void
+reach(VALUE value, void *walk)
+{
+    if (is_new(walk, value) && !rb_objspace_garbage_object_p(value)) discover(walk, value);
 }
 
 static void
-reach(VALUE object, void *argument)
+follow(struct yp_heap_walk *walk, VALUE object)
 {
-    struct yp_heap_walk *walk = argument;
-    struct walked_page *page = yp_page_map_get(walk->map, object);
-    if (!page || !is_reached(page, object)) discover(walk, page, object);
+    const VALUE *values = NULL;
+    long count = yp_plain_references(object, &values);
+    if (count < 0) rb_objspace_reachable_objects_from(object, reach, walk);
+    if (count >= 0 && is_new(walk, RBASIC_CLASS(object))) discover(walk, RBASIC_CLASS(object));
+    for (long i = 0; i < count; i++) {
+        if (i + LOOK_AHEAD < count) prefetch(walk, values[i + LOOK_AHEAD]);
+        if (is_new(walk, values[i])) discover(walk, values[i]);
+    }
 }
 
 /* Follows all that is queued for the turns up to `last`, and what that leads to. */
@@ -167,7 +205,7 @@ static void
 spread(struct yp_heap_walk *walk, enum turn last)
 {
     while ((walk->parent = pop(walk, last)) && !walk->failed)
-        rb_objspace_reachable_objects_from(yp_heap_object(walk, walk->parent), reach, walk);
+        follow(walk, yp_heap_object(walk, walk->parent));
 }
 
 static void
@@ -197,7 +235,7 @@ add_finalizers(st_data_t object, st_data_t finalizers, st_data_t walk)
 static enum rb_id_table_iterator_result
 reach_local(VALUE value, void *walk)
 {
-    if (!RB_SPECIAL_CONST_P(value)) reach(value, walk);
+    reach(value, walk);
     return ID_TABLE_CONTINUE;
 }
 
@@ -208,8 +246,8 @@ reach_thread(struct yp_heap_walk *walk, const rb_thread_t *th)
     reach(th->self, walk);
     walk->parent = yp_heap_handle(walk, th->self);
     if (th->ec->local_storage) rb_id_table_foreach_values(th->ec->local_storage, reach_local, walk);
-    reach_local(th->ec->storage, walk);
-    if (rb_ractor_main_p()) reach_local(rb_attr_get(th->self, idLocals), walk);
+    reach(th->ec->storage, walk);
+    if (rb_ractor_main_p()) reach(rb_attr_get(th->self, idLocals), walk);
     walk->parent = 0;
 }
 

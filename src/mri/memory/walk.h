@@ -1,5 +1,5 @@
 /* Finds every object that the program can reach, and by what path, without collecting: a collection
- * would change GC.count, run finalizers and age the objects. MRI's mark functions give the edges.
+ * would change GC.count, run finalizers and age the objects. MRI's mark functions give most edges.
  *
  * The search is breadth first. It follows constants and variables as far as they go before it turns
  * to the VM's own structures, and then to stacks, so that a path is one that the program has made.
