@@ -9,6 +9,7 @@ Dir[File.join(__dir__, "{lib,sections}/*.rb")].each { require _1 }
 # The benchmark's command line.
 module Bench
   SECTIONS = { "overhead" => Overhead, "accuracy" => Accuracy, "gc" => Collector,
+               "memory" => Memory,
                "startup" => Startup, "reading" => Reading, "marks" => Marks,
                "native" => Native, "misses" => Misses, "fixes" => Fixes,
                "jit" => Jit, "advice" => Advice, "page" => Page, "patch" => Patch }.freeze
@@ -28,6 +29,7 @@ module Bench
       o.on("-r", "--rounds N", /\A[1-9]\d*\z/, "fresh processes for each figure (4)", &:to_i)
       o.on("-s", "--steps N", /\A[1-9]\d?\z/, "timed steps in each process, below 100 (30)", &:to_i)
       o.on("-i", "--instructions N", Float, "size of the larger recording to read (1e9)")
+      o.on("--objects N", Float, "in the heaps that a census is timed on (1e7)")
       o.on("-d", "--detail", "list the most misplaced methods, and every phase")
       o.on("--seconds N", Float, "of each sampler on a usual workload, for accuracy by method (2)")
       o.on("--rate N", Integer, "samples a second, likewise (10000)")
@@ -41,7 +43,7 @@ module Bench
   end
 
   def self.parse(argv)
-    options = { rounds: 4, steps: 30, instructions: 1e9, seconds: 2, rate: 10_000 }
+    options = { rounds: 4, steps: 30, instructions: 1e9, objects: 1e7, seconds: 2, rate: 10_000 }
     sections = parser.parse(argv, into: options)
     check("section", sections, SECTIONS.keys)
     check("workload", options[:workloads], Worker.workloads)

@@ -56,6 +56,19 @@ module Profilers
     end
   end
 
+  # These two are timed without their reports, which take far longer.
+  def self.memory_profiler
+    require "memory_profiler"
+    MemoryProfiler.start
+    none
+  end
+
+  def self.vernier_retained
+    require "vernier"
+    collector = Vernier::Collector.new(:retained).tap(&:start)
+    -> { {}.tap { collector.stop } }
+  end
+
   def self.objspace
     require "objspace"
     ObjectSpace.trace_object_allocations_start

@@ -206,7 +206,9 @@ class CensusTest < RecorderTestCase
 
     assert_operator expected.size, :>, 300
     assert_empty differences(expected.transform_values(&:size), found)
-    found.each { assert_in_epsilon expected[_1["name"]].sum, _1["retained_bytes"], 0.05, _1["name"] }
+    found.each do |row|
+      assert_in_epsilon expected[row["name"]].sum, row["retained_bytes"], 0.05, row["name"]
+    end
   end
 
   def differences(expected, rows)

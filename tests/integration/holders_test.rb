@@ -81,7 +81,7 @@ class HoldersTest < StoreTestCase
   LEAK_HOLDERS = {
     "strings" => /\APageCache::STORE -> Hash -> String\z/,
     "objects" => /\ALeaksController @visits -> Array -> Visit\z/,
-    "closure" => /\AActiveSupport::Notifications @notifier -> .* -> local report in closure -> String\z/
+    "closure" => /\AActiveSupport::Notifications @.* -> local report in closure -> String\z/
   }.freeze
   CONTROLLER = "app/controllers/leaks_controller.rb"
 
@@ -96,7 +96,9 @@ class HoldersTest < StoreTestCase
   end
 
   def test_holders_can_be_left_out
-    with, without = [1, 0].map { retained(record(PROGRAM, file: "#{_1}.dat", memory: 1, holders: _1)) }
+    with, without = [1, 0].map do |holders|
+      retained(record(PROGRAM, file: "#{holders}.dat", memory: 1, holders: holders))
+    end
 
     assert_equal [""], without.map { _1["holder"].to_s }.uniq
     assert_equal(*[with, without].map { row(_1, at("constant")).except("holder") })

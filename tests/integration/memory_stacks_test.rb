@@ -114,6 +114,7 @@ class MemoryStacksTest < RecorderTestCase
     rows = retained("--exclude", "gems")
 
     assert_equal [30, "KEPT -> Array -> String"], row(rows, at("keep")).values_at("count", "holder")
-    assert_equal [10, "OTHER -> Array -> String"], row(rows, at("other")).values_at("count", "holder")
+    assert_equal [10, "OTHER -> Array -> String"],
+                 row(rows, at("other")).values_at("count", "holder")
   end
 end

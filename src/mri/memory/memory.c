@@ -43,7 +43,7 @@ void
 yp_memory_end(struct yp_session *session)
 {
     take_census(session, !held);
-    if (!held) forget();
+    if (!held || !yp_births_kept) forget();
 }
 
 void

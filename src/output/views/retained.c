@@ -1,11 +1,12 @@
 /* --by retained and retained-class */
-#include "analysis/label.h"
 #include "analysis/tables/retained_table.h"
 #include "output/text/escape.h"
 #include "output/text/units.h"
 #include "output/views/views.h"
 
-enum { EARLIER_CLASSES_SHOWN = 3 };
+#include <string.h>
+
+enum { EARLIER_CLASSES_SHOWN = 3, LEAST_EARLIER_BYTES = 1 << 20, SHORT_HOLDER = 40 };
 
 struct retained_entry {
     struct yp_retained_row row;
@@ -72,7 +73,8 @@ describe_earlier(const struct yp_profile *profile, struct yp_arena *arena)
     /* Those of Ruby's own start are not worth a look. */
     for (size_t i = 0; i < earlier.count && i < EARLIER_CLASSES_SHOWN; i++) {
         const struct yp_retained_row *row = &earlier.rows[i];
-        if (row->bytes < 1 << 20 || row->bytes < profile->root->total.retained_bytes) break;
+        if (row->bytes < LEAST_EARLIER_BYTES || row->bytes < profile->root->total.retained_bytes)
+            break;
 
         char *what = yp_printable(*row->holder ? row->holder : row->class_name);
         text = yp_arena_sprintf(arena, "%s#   %s  %s\n", text,
@@ -90,17 +92,29 @@ footnote(const struct yp_view_input *input, const struct yp_profile *profile,
     const struct yp_info *info = profile->info;
     const char *missing = "";
 
-    if (!info->census_count) return "\n# No census was taken\n";
+    if (!info->census_count) return "# No census was taken\n";
     if (info->census_count < info->process_count)
         missing = yp_arena_sprintf(arena, "# Only %zu of the %zu processes have a census\n",
                                    info->census_count, info->process_count);
     return yp_arena_sprintf(
-        arena, "\n# From a census at %s, which took %s. Ages are in collections\n%s%s%s",
+        arena, "# From a census at %s, which took %s. Ages are in collections\n%s%s%s",
         yp_human_time(info->census_ns).text, yp_human_time(info->census_pause_ns).text, missing,
         yp_selection_narrows(&input->query->selection)
             ? "# Which objects were made within the selection is estimated, from sampled stacks\n"
             : "",
         describe_earlier(profile, arena));
+}
+
+/* A terminal cuts a long one short in the table. */
+static const char *
+first_holder(const struct yp_retained_table *table, struct yp_arena *arena)
+{
+    if (!table->count || strlen(table->rows->holder) <= SHORT_HOLDER) return "";
+
+    char *holder = yp_printable(table->rows->holder);
+    const char *text = yp_arena_sprintf(arena, "# The largest is held by %s\n", holder);
+    free(holder);
+    return text;
 }
 
 static bool
@@ -128,7 +142,7 @@ build(const struct yp_view_input *input, struct yp_view_table *out)
         by == YP_RETAINED_BY_LINE ? line : class,
         by == YP_RETAINED_BY_LINE ? class : line,
         RETAINED_COLUMN("holder", "Held by", TEXT, row.holder,
-                        YP_COLUMN_NAME | YP_COLUMN_HIDE_ZERO),
+                        YP_COLUMN_NAME | YP_COLUMN_INDENTED | YP_COLUMN_HIDE_ZERO),
         RETAINED_COLUMN("method", NULL, TEXT, method, 0),
         RETAINED_COLUMN("path", NULL, TEXT, row.path, 0),
         RETAINED_COLUMN("line", NULL, ID, line, YP_COLUMN_ASCENDING),
@@ -140,7 +154,8 @@ build(const struct yp_view_input *input, struct yp_view_table *out)
             entries[out->table.row_count++] = entry_of(&all.rows[i], by, &out->arena);
     yp_table_add(&out->table, columns, YP_LENGTH(columns));
     out->totals = (struct yp_figures){.retained_objects = all.objects, .retained_bytes = all.bytes};
-    out->footnote = footnote(input, profile, &out->arena);
+    out->footnote = yp_arena_sprintf(&out->arena, "\n%s%s", first_holder(&all, &out->arena),
+                                     footnote(input, profile, &out->arena));
     free(all.rows);
     return true;
 }

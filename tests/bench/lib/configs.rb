@@ -38,6 +38,11 @@ module Bench
     "count-bare" => Config.record(mode: :count, misses: false),
     "vernier-hooks" => Config.stock(:vernier, rate: 1000, hooks: [:rails]),
     "alloc" => Config.record(mode: :gc, allocations: true),
+    "memory" => Config.record(memory: true),
+    "memory-sample" => Config.record(mode: :sample, memory: true),
+    "memory-yjit" => Config.record(memory: true).yjit,
+    "memory_profiler" => Config.stock(:memory_profiler),
+    "vernier-retained" => Config.stock(:vernier_retained),
     "ruby-prof" => Config.stock(:ruby_prof),
     "objspace" => Config.stock(:objspace)
   }.freeze

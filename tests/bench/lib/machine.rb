@@ -12,7 +12,7 @@ module Bench
     RUBY = ENV.fetch("BENCH_RUBY", "#{ROOT}/build/bin/ruby")
     TOOL = ENV.fetch("BENCH_TOOL", "#{ROOT}/build/bin/yarv-prof")
     CACHE = "#{ROOT}/build/bench".freeze
-    PEERS = %w[ruby-prof stackprof vernier].freeze
+    PEERS = %w[memory_profiler ruby-prof stackprof vernier].freeze
     # Apart, because each set brings newer versions of the libraries in other workloads.
     GEMS = { peers: PEERS, libraries: %w[chunky_png parslet prawn],
              applications: %w[railties:~>8.1.0 activerecord:~>8.1.0 sqlite3 rubocop] }.freeze
