@@ -23,28 +23,26 @@ class CensusTest < RecorderTestCase
     def round(number) = Thread.new { use_libraries(number) && nil }.join
     def check(name)
       3.times { GC.start }
-      GC.disable
-      Thread.new { YarvProf.snapshot("#{name}.dat") && nil }.join
       load "./list.rb"
-      list("#{name}.txt")
-      GC.enable
+      Thread.new { list("#{name}.txt") }.join
+      YarvProf.snapshot("#{name}.dat")
     end
     YarvProf.start(memory: true, mode: ENV["MODE"], integrations: false)
     ObjectSpace.trace_object_allocations_start
     round 1
-    GC.compact
     round 2
-    Process.wait(fork { round(3) && GC.compact && check("child") })
+    Process.wait(fork { round(3) && check("child") })
     check "parent"
   RUBY
+  # Ruby 3.3's tracing loses objects that move, so it is asked first. Moving can change a size.
   LIST = <<~'RUBY'
     def list(file)
       made = ObjectSpace.each_object.select { ObjectSpace.allocation_sourcefile(_1) }
-      rows = made.map do |object|
-        place = [ObjectSpace.allocation_sourcefile(object), ObjectSpace.allocation_sourceline(object)]
-        "#{place.join(':')}\t#{ObjectSpace.memsize_of(object)}\n"
+      places = made.map do
+        "#{ObjectSpace.allocation_sourcefile(_1)}:#{ObjectSpace.allocation_sourceline(_1)}"
       end
-      File.write(file, rows.join)
+      GC.verify_compaction_references(expand_heap: true, toward: :empty)
+      File.write(file, made.zip(places).map { "#{_2}\t#{ObjectSpace.memsize_of(_1)}\n" }.join)
     end
   RUBY
 
@@ -63,7 +61,7 @@ class CensusTest < RecorderTestCase
       # The prelude shares the first line.
       def make(count) = Array.new(count) { 3.times { [_1] }; Object.new } # made
       KEPT = Array.new(3) { Ractor.new { Ractor.make_shareable(make(20_000)) } }
-                  .map { _1.respond_to?(:value) ? _1.value : _1.take }
+                  .map(&:take)
       Ractor.new do
         own = Array.new(500) { "x" * 1000 } # own
         announce("made")

@@ -92,19 +92,28 @@ flush(void *argument)
     yp_counts_write(session);
 }
 
+/* A census is not the program's time. */
+static void
+unobserved(void (*work)(struct yp_session *), struct yp_session *session)
+{
+    struct yp_stream *stream = GET_EC()->yarv_prof.stream;
+    if (stream) yp_ring_pause(stream->ring);
+    yp_sampler_gc_enter(stream);
+    work(session);
+    yp_sampler_gc_exit(stream);
+}
+
 static void
 flush_for_snapshot(void *session)
 {
     flush(session);
-    yp_memory_flush(session);
+    unobserved(yp_memory_flush, session);
 }
 
 static void
 flush_for_exit(void *session)
 {
-    struct yp_ring *ring = GET_EC()->yarv_prof.ring;
-    if (ring) yp_ring_pause(ring); /* the census is not the program's time */
-    yp_memory_exit(session);
+    unobserved(yp_memory_exit, session);
 }
 
 static void
@@ -113,7 +122,7 @@ end(void *argument)
     struct yp_session *session = argument;
     yp_timer_stop(&session->timer);
     flush(session);
-    yp_memory_end(session);
+    unobserved(yp_memory_end, session);
     yp_threads_end();
     yp_collector_end();
     publish(NULL);
