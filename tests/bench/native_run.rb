@@ -38,7 +38,7 @@ workload = Object.const_get("#{name.capitalize}Workload").new
 GC.disable
 repeat(workload, 0.1)
 YarvProf.start(mode: :sample, native: true, rate: Integer(rate), out: out) if rate
-steps = repeat(workload, 0.1)
+steps = repeat(workload, 0.5) # in which the unwinder reads symbols, once
 before = unwinder_seconds
 steps += repeat(workload, Float(seconds))
 unwinder = (unwinder_seconds - before) / Float(seconds)
