@@ -39,4 +39,11 @@ int64_t yp_whole_ns(double ns);
  * the others to whole numbers that add up to `total`, or to 0 if that is negative. */
 void yp_apportion(double *values, size_t count, int64_t total);
 
+/* A damaged file must not overflow a sum. */
+static inline void
+yp_add_count(int64_t *sum, uint64_t more)
+{
+    *sum = more < (uint64_t)(INT64_MAX - *sum) ? *sum + (int64_t)more : INT64_MAX;
+}
+
 #endif

@@ -109,9 +109,6 @@ enum yp_tally_kind {
 #define YP_CLEARED_BY "cleared by "
 #define YP_TOO_COMPLEX " (too complex)"
 
-/* The cause of an invalidation that only follows a constant's first lookup. */
-#define YP_LOOKUP_CAUSE "lookup"
-
 /* The kind of code that a sample found running. */
 enum yp_tier {
     YP_TIER_C, /* or the recording doesn't say */

@@ -1,5 +1,6 @@
 #include "analysis/jit/invalidation_table.h"
 
+#include "analysis/figures.h"
 #include "support/index.h"
 
 #include <string.h>
@@ -9,13 +10,6 @@ struct invalidation_entry {
     struct yp_key key;
     int64_t number, most;
 };
-
-/* A damaged file must not overflow a sum. */
-static void
-add(int64_t *sum, uint64_t more)
-{
-    *sum = more < (uint64_t)(INT64_MAX - *sum) ? *sum + (int64_t)more : INT64_MAX;
-}
 
 /* NULL for a tally of something else. */
 static int64_t *
@@ -45,13 +39,13 @@ add_to_row(struct yp_invalidation_table *table, struct yp_index *index,
     }
 
     struct yp_invalidation_row *row = &table->rows[line->number - 1];
-    add(figure_for(row, tally->kind), tally->count);
+    yp_add_count(figure_for(row, tally->kind), tally->count);
     if (tally->kind != YP_TALLY_INVALIDATION) return;
 
     struct invalidation_entry *subject = yp_index_get(
         index, (struct yp_key){line, tally->detail, 0}, &table->arena, sizeof *subject);
     row->subject_count += subject->number == 0;
-    add(&subject->number, tally->count);
+    yp_add_count(&subject->number, tally->count);
     if (subject->number <= line->most) return;
     line->most = subject->number;
     row->subject = tally->detail + length + (tally->detail[length] == ' ');
@@ -79,11 +73,11 @@ yp_invalidation_table(const struct yp_info *info, const struct yp_filter *filter
         int64_t *sum = figure_for(&table.sum, tally->kind);
 
         if (!sum || yp_filter_method(filter, tally->method) == YP_HIDDEN) continue;
-        add(sum, tally->count);
-        if (strcmp(tally->detail, YP_LOOKUP_CAUSE " ") != 0)
+        yp_add_count(sum, tally->count);
+        if (*tally->detail)
             add_to_row(&table, &index, tally);
-        else if (tally->kind == YP_TALLY_DISCARDED_BLOCK)
-            add(&table.first_lookups, tally->count);
+        else
+            yp_add_count(&table.first_lookups, tally->count);
     }
     if (table.rows) qsort(table.rows, table.count, sizeof *table.rows, costliest_first);
     free(index.slots);

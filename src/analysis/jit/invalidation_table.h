@@ -17,7 +17,7 @@ struct yp_invalidation_row {
 struct yp_invalidation_table {
     struct yp_invalidation_row *rows; /* most compile time first */
     size_t count;
-    struct yp_invalidation_row sum; /* only its last three figures; with the first lookups */
+    struct yp_invalidation_row sum; /* only its last three figures; its blocks include the next */
     /* Blocks that were compiled before their constant had been looked up. That is how YJIT warms
      * up, so they make no rows. */
     int64_t first_lookups;

@@ -167,9 +167,7 @@ add_tally(struct yp_annotation_tallies *sum, const struct yp_tally_row *row)
     if (row->kind == YP_TALLY_EXIT) {
         sum->exits += row->count;
     } else if (row->kind == YP_TALLY_INVALIDATION) {
-        for (size_t i = 0; i < row->detail_count; i++)
-            if (strncmp(row->details[i].text, YP_LOOKUP_CAUSE " ", sizeof YP_LOOKUP_CAUSE) != 0)
-                sum->invalidations += row->details[i].count;
+        sum->invalidations += row->count;
     } else {
         sum->misses += row->count;
         if (!sum->most_missed || row->count > sum->most_missed->count) sum->most_missed = row;

@@ -31,13 +31,6 @@ struct tally_sums {
     struct yp_arena arena;
 };
 
-/* A damaged file must not overflow a sum. */
-static void
-add(int64_t *sum, uint64_t more)
-{
-    *sum = more < (uint64_t)(INT64_MAX - *sum) ? *sum + (int64_t)more : INT64_MAX;
-}
-
 static struct entry *
 entry_in(struct tally_sums *sums, struct yp_index *index, struct yp_key key)
 {
@@ -63,14 +56,14 @@ add_to_site(struct tally_sums *sums, const struct yp_tally *tally)
     struct yp_key key = {tally->instruction, NULL, tally->kind};
     struct site *site = yp_index_get(&sums->sites, key, &sums->arena, sizeof *site);
 
-    add(&site->count, tally->count);
-    add(&sums->table.totals[tally->kind], tally->count);
+    yp_add_count(&site->count, tally->count);
+    yp_add_count(&sums->table.totals[tally->kind], tally->count);
     if (!*tally->detail) return;
 
     key.second = tally->process;
     int64_t variety = (int64_t)++entry_in(sums, &sums->varieties, key)->number;
     site->variety = MAX(site->variety, variety);
-    add(&site->repeats, tally->count - 1);
+    yp_add_count(&site->repeats, tally->count - 1);
 }
 
 static void
@@ -82,7 +75,7 @@ add_runs(const struct tally_sums *sums, const struct yp_body *body)
                                     ? find_site(sums, &body->code->instructions[i], kind)
                                     : NULL;
 
-            if (site) add(&site->runs, (uint64_t)body->meters[i].instructions);
+            if (site) yp_add_count(&site->runs, (uint64_t)body->meters[i].instructions);
         }
     }
 }
@@ -108,8 +101,8 @@ place_site(struct tally_sums *sums, const struct yp_tally *tally)
                                sizeof *site->owner);
 
     struct yp_tally_row *row = &site->owner->row;
-    add(&row->count, (uint64_t)site->count);
-    add(&row->runs, (uint64_t)site->runs);
+    yp_add_count(&row->count, (uint64_t)site->count);
+    yp_add_count(&row->runs, (uint64_t)site->runs);
     if (row->instruction && site->count <= site->owner->most) return;
     site->owner->most = site->count;
     row->kind = tally->kind;
@@ -132,7 +125,7 @@ add_detail(struct tally_sums *sums, const struct yp_tally *tally)
         row->details[row->detail_count].text = tally->detail;
         detail->number = ++row->detail_count;
     }
-    add(&row->details[detail->number - 1].count, tally->count);
+    yp_add_count(&row->details[detail->number - 1].count, tally->count);
 }
 
 static int

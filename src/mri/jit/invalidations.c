@@ -9,11 +9,10 @@
 #include "mri/vm/stack_room.h"
 
 static const char *const cause_names[] = {
-    [YP_CAUSE_METHOD] = "method",       [YP_CAUSE_OPERATOR] = "operator",
-    [YP_CAUSE_CONSTANT] = "constant",   [YP_CAUSE_LOOKUP] = YP_LOOKUP_CAUSE,
-    [YP_CAUSE_SINGLETON] = "singleton", [YP_CAUSE_CLOSURE] = "closure",
-    [YP_CAUSE_RACTOR] = "ractor",       [YP_CAUSE_TRACING] = "tracing",
-    [YP_CAUSE_CODE_GC] = "code_gc",
+    [YP_CAUSE_METHOD] = "method",     [YP_CAUSE_OPERATOR] = "operator",
+    [YP_CAUSE_CONSTANT] = "constant", [YP_CAUSE_SINGLETON] = "singleton",
+    [YP_CAUSE_CLOSURE] = "closure",   [YP_CAUSE_RACTOR] = "ractor",
+    [YP_CAUSE_TRACING] = "tracing",   [YP_CAUSE_CODE_GC] = "code_gc",
 };
 
 enum { SUSPECTS = 251 };
@@ -182,6 +181,11 @@ begin_invalidation(struct yp_stream *stream)
     const struct suspect *change =
         threat.cause == YP_CAUSE_LOOKUP ? change_behind((const void *)threat.subject) : NULL;
     if (change) threat.cause = YP_CAUSE_CONSTANT;
+    /* A first lookup is a part of compiling the code at all, and is no line's fault. */
+    if (threat.cause == YP_CAUSE_LOOKUP) {
+        threat.culprit.frame = yp_compiler_id(stream);
+        return;
+    }
     threat.culprit = change ? change->culprit : find_culprit(stream);
     add(stream, threat.culprit, YP_TALLY_INVALIDATION, 1);
 }
@@ -212,7 +216,6 @@ yp_on_jit_invalidation(const rb_iseq_t *iseq)
         add(stream, threat.culprit, YP_TALLY_DISCARDED_BLOCK, 1);
     else
         yp_yjit_each_iseq(blame, NULL);
-    /* A first lookup is a part of compiling the code at all. */
     if (iseq && threat.cause != YP_CAUSE_LOOKUP) blame(iseq, NULL);
     errno = saved_errno;
 }

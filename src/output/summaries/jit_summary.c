@@ -127,8 +127,7 @@ yp_jit_summary_write(FILE *out, struct yp_jit_summary *summary)
             yp_human_count(summary->exits.totals[YP_TALLY_EXIT]).text);
     fprintf(out, LABEL "%s\n", "Dynamic sends",
             yp_human_count(summary->sends.totals[YP_TALLY_DYNAMIC_SEND]).text);
-    fprintf(out, LABEL "%s", "Invalidations",
-            yp_human_count(found->sum.count - found->first_lookups).text);
+    fprintf(out, LABEL "%s", "Invalidations", yp_human_count(found->sum.count).text);
     if (found->sum.compile_ns)
         fprintf(out, ", followed by %s of compiling",
                 yp_human_time((double)found->sum.compile_ns).text);
@@ -149,8 +148,7 @@ yp_jit_summary_table(struct yp_jit_summary *summary)
     const struct jit_figure tallied[] = {
         figure("exits", NULL, summary->exits.totals[YP_TALLY_EXIT], YP_BLANK),
         figure("dynamic_sends", NULL, summary->sends.totals[YP_TALLY_DYNAMIC_SEND], YP_BLANK),
-        figure("invalidations", NULL, found->sum.count - found->first_lookups,
-               found->sum.compile_ns),
+        figure("invalidations", NULL, found->sum.count, found->sum.compile_ns),
         figure("invalidated_blocks", NULL, found->sum.blocks, YP_BLANK),
     };
     struct jit_figure *rows = yp_alloc(PARTS + 1 + YP_LENGTH(tallied), sizeof *rows);

@@ -124,8 +124,9 @@ build(const struct yp_view_input *input, struct yp_view_table *out)
 
     /* The page builds a view without asking it first. */
     if (!yp_accepts_tallies(input->query, NULL, input->error)) return false;
-    if (sampled && strcmp(info->jit, "ZJIT") == 0)
-        return yp_error_set(input->error, "%s", yp_why_no_tiers(info));
+    if (sampled && yp_why_no_tiers(info))
+        return yp_error_set(input->error, "%s. For cache misses, record with --mode count",
+                            yp_why_no_tiers(info));
     if (!sampled) {
         struct yp_profile_query runs = *input->query;
 
