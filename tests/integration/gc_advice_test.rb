@@ -16,11 +16,11 @@ class GcAdviceTest < RecorderTestCase
   test_each_series "pools agree with GC.stat_heap, and the full one is named" do
     before, after = JSON.parse(ruby!(<<~RUBY).out)
       def stats = GC.stat_heap.values.map { _1.values_at(:slot_size, :total_allocated_objects) }
-      YarvProf.start(out: "yarv-prof.dat", mode: :gc)
+      YarvProf.start(mode: :gc)
       before = stats
       #{CHURN}
       after = stats
-      YarvProf.stop
+      File.rename(YarvProf.stop, "yarv-prof.dat")
       p [before, after]
     RUBY
     pools = tool_csv("gc", "--pools")
