@@ -209,6 +209,7 @@ class HtmlTest < PageTestCase
 
       assert_equal ["app.rb:2", expected["holder"]], rows("#table-retained").first.values_at("name", "Held by")
       assert_shown expected["retained_bytes"], rows("#table-retained").first["Retained"]
+      assert_match(/From a census at [^#\\]* collections\./, text)
       assert_includes text, tool!("gc", "--advise").lines(chomp: true).last
       assert_leak_is_in_its_mark
     end
@@ -295,7 +296,7 @@ class HtmlTest < PageTestCase
     expected = tool_json("report", "--by", "method", "--mark", "wide")
     shown = rows("#table-method")
 
-    assert_includes text, "For exact ones: yarv-prof report --by method --mark 'wide'"
+    assert_includes text, "For exact figures: yarv-prof report --by method --mark 'wide'"
     assert_operator amount(row(shown, "(merged)")["Self"]), :>, 0
     assert_operator amount(row(shown, "Object#left")["Calls"]), :<, row(expected, "Object#left")["count"]
     assert_in_epsilon expected.sum { _1["self_ns"] }, shown.sum { amount(_1["Self"]) }, 0.01

@@ -190,7 +190,7 @@ yp_page_write_grid(struct yp_page_writer *writer, const struct yp_grid *grid,
 
     fprintf(out, "{\"key\":\"%s\",\"title\":\"%s\",\"command\":\"%s\",\"note\":", grid->key,
             grid->title, grid->command);
-    yp_put_json(out, grid->note ? grid->note : "");
+    yp_page_put_lines(out, grid->note ? grid->note : "");
     fputs(",\"columns\":[", out);
     for (size_t i = 0; i < table->column_count; i++) {
         if (!is_wanted(table, &table->columns[i])) continue;

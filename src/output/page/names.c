@@ -70,7 +70,7 @@ yp_page_path(struct yp_page_writer *writer, const char *path)
 bool
 yp_is_own_path(const char *path)
 {
-    return *path && *path != '<' && !yp_path_in_gem(path) && !yp_path_in_ruby(path);
+    return *path && !strchr("<(", *path) && !yp_path_in_gem(path) && !yp_path_in_ruby(path);
 }
 
 /* The names of the script's `formats`. */

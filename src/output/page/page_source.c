@@ -266,10 +266,13 @@ put_files(struct yp_page_writer *writer, struct yp_page_source *source)
     struct yp_page_file *file;
     size_t written = 0, whole_lines = 0;
 
-    for (size_t i = 0; i < info->code_count; i++)
-        if (info->codes[i]->instruction_count &&
-            (file = wanted_file(writer, source, info->codes[i]->path)))
-            file->code = info->codes[i];
+    for (size_t i = 0; i < info->code_count; i++) {
+        const struct yp_code *code = info->codes[i];
+
+        file = code->instruction_count ? wanted_file(writer, source, code->path) : NULL;
+        /* An eval can give itself a file's name, but cannot say where that is. */
+        if (file && (!file->code || *code->real_path)) file->code = code;
+    }
     for (size_t i = 0; i < lines.count; i++)
         if ((file = wanted_file(writer, source, lines.rows[i].path)))
             *YP_APPEND(file->rows, file->row_count) = &lines.rows[i];

@@ -52,24 +52,34 @@ write_jit(FILE *out, const struct yp_page *page)
     yp_jit_summary_free(&summary);
 }
 
+void
+yp_page_put_lines(FILE *out, const char *text)
+{
+    char *copy = yp_sprintf("%s", text), *rest = copy;
+
+    fputc('[', out);
+    for (size_t count = 0; (text = strtok_r(NULL, "\n", &rest)); count++) {
+        if (count) fputc(',', out);
+        yp_put_json(out, text);
+    }
+    fputc(']', out);
+    free(copy);
+}
+
 /* Writes a member whose value is an array of the lines that `write` makes. */
 static void
 put_lines(FILE *out, const char *key, const struct yp_page *page,
           void (*write)(FILE *out, const struct yp_page *page))
 {
     char *text = NULL;
-    char *rest = NULL;
     size_t size = 0;
     FILE *memory = yp_allocated(open_memstream(&text, &size));
 
     write(memory, page);
     if (fclose(memory) != 0) yp_out_of_memory();
-    fprintf(out, "\"%s\":[", key);
-    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-        if (line != text) fputc(',', out);
-        yp_put_json(out, line);
-    }
-    fputs("],\n", out);
+    fprintf(out, "\"%s\":", key);
+    yp_page_put_lines(out, text);
+    fputs(",\n", out);
     free(text);
 }
 

@@ -65,6 +65,8 @@ void yp_page_end_object(FILE *out, const struct yp_page *page);
 
 /* page_texts.c */
 
+/* An array of those that are not empty. */
+void yp_page_put_lines(FILE *out, const char *text);
 /* "mode" and "header". It must follow the profile's replay, which finds how much was idle. */
 void yp_page_write_run(struct yp_page_writer *writer);
 /* "gc", "advice" and "jit" */

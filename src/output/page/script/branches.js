@@ -31,16 +31,16 @@ class Branch {
 
   findChildren() {
     const { profile, measure, inverted } = this.shape;
+    const byField = inverted ? profile.self : profile.total;
     const byMethod = new Map();
     const add = (member, at) => {
-      const amount = amountAt(inverted ? profile.self : profile.total, measure, member);
-      if (!amount && !profile.calls[member] && !data.sides) return;
+      if (!hasFigures(profile, byField, member)) return;
       const method = methods[tree.method[at]];
       if (!byMethod.has(method)) byMethod.set(method, new Branch(this.shape, this, method));
       const child = byMethod.get(method);
       child.members.push(member);
       child.at.push(at);
-      child.amount += amount;
+      child.amount += amountAt(byField, measure, member);
     };
     if (!inverted)
       for (const id of this.members) for (const child of childrenOf(id)) add(child, child);
@@ -104,24 +104,21 @@ function searchTree({ shape: { profile, measure }, amount: whole }) {
   return { matches, summary: !text ? "" : amount ? `Matched ${share}` : "No match" };
 }
 
-// Returns what to show under an item. An item is a branch, and `folded` counts the frames from it
+// Returns what to show under an item. An item is a branch, and `folded` has the frames from it
 // to `next` that share its row. A chain that has been zoomed to is not folded.
 function itemsUnder(focus, matches) {
   const SHORTEST_CHAIN = 5;
   const open = new Set(focus.parent ? focus.chain(matches) : []);
   const folds = !state.unfolded && !focus.shape.inverted;
-  return ({ branch, next }) =>
-    next
-      ? [{ branch: next }]
-      : branch.children.map((child) => {
-          const chain = folds && child.amount && !open.has(child) ? child.chain(matches) : [];
-          if (chain.length < SHORTEST_CHAIN) return { branch: child };
-          open.add(chain.at(-1));
-          return { branch: child, folded: chain.slice(0, -1), next: chain.at(-1) };
-        });
+  const itemFor = (branch) => {
+    const chain = folds && branch.amount && !open.has(branch) ? branch.chain(matches) : [];
+    if (chain.length < SHORTEST_CHAIN) return { branch };
+    return { branch, folded: chain.slice(0, -1), next: chain.at(-1) };
+  };
+  return ({ branch, next }) => (next ? [next] : branch.children).map(itemFor);
 }
 
-// Such as "32 frames of puma, rack and others".
+// Such as "32 frames of puma, rack".
 function foldedText(folded) {
   const gemOf = ({ method }) => /^([^/]+)-\d[^/]*\//.exec(paths[method.path].label)?.[1];
   const gems = [...new Set(folded.map(gemOf).filter(Boolean))];
@@ -185,7 +182,6 @@ function treeView(draw, ...extras) {
       extras,
     ),
     estimateNotice(chosenMeasure()),
-    mergedNotice(!data.sides && "tree"),
-    body,
+    withMergedNotice(body, !data.sides && "tree"),
   ];
 }

@@ -50,13 +50,13 @@ const counted = (count, noun) => `${formats.count(count)} ${noun}${count === 1 ?
 // Text that was written for the terminal, with the page's units.
 const prose = (text) => text.replace(/(\d) us\b/g, "$1 µs");
 
-function sentence(note) {
-  const text = prose(note)
-    .trim()
+// The lines of a note, of which one that begins in lower case goes on from the last.
+function sentence(lines) {
+  const text = prose(lines.join("\n"))
     .replace(/^# +/gm, "")
     .replace(/\n(?=[a-z])/g, " ")
     .replaceAll("\n", ". ");
-  return text.charAt(0).toUpperCase() + text.slice(1) + (text.endsWith(".") ? "" : ".");
+  return text && `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 }
 
 const section = (title, ...children) => make("section", make("h2", title), children);

@@ -5,7 +5,12 @@ function addNode(sum, byField, id) {
   for (let i = 0; i < FIELDS; i++) sum[i] += byField[i][id];
 }
 
-const ranAt = (profile, id) => profile.calls[id] > 0 || profile.total.some((sums) => sums[id]);
+function hasFigures(profile, byField, id) {
+  for (let i = 0; i < FIELDS; i++) if (byField[i][id]) return true;
+  return profile.calls[id] > 0;
+}
+
+const ranAt = (profile, id) => hasFigures(profile, profile.total, id);
 
 // Entries by key. In a total, recursion counts once: only a node that no other of its key is above.
 class Entries extends Map {

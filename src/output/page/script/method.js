@@ -49,12 +49,12 @@ function methodCalls(method, entry) {
         whole,
       ),
     );
+  const pair = make("div.pair", side("caller", "callee"), side("callee", "caller"));
+  const isExact = profile === wholeRun && !data.sides;
   return [
     estimateNotice(chosenMeasure()),
-    make("div.pair", side("caller", "callee"), side("callee", "caller")),
-    profile !== wholeRun || data.sides
-      ? mergedNotice()
-      : data.lacksCalls > 0 && aside("The page leaves out the run's lightest calls."),
+    isExact ? pair : withMergedNotice(pair),
+    isExact && data.lacksCalls > 0 && aside("The page leaves out the run's lightest calls."),
   ];
 }
 

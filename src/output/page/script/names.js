@@ -50,10 +50,12 @@ const methodPlace = ({ kind, owner, path, line }) =>
 const methodsByName = remembered(() => Map.groupBy(methods.filter(isFrame), ({ name }) => name));
 
 // The method that a table's text names, if that leaves no doubt.
-function methodNamed(name, path) {
+function methodNamed(name, path, line) {
   const all = methodsByName().get(name) ?? [];
-  const found = all.length > 1 ? all.filter((method) => method.path === path) : all;
-  return found.length === 1 ? found[0] : null;
+  const inFile = all.filter((method) => method.path === path);
+  return [all, inFile, inFile.filter((method) => method.line === line)].find(
+    ({ length }) => length === 1,
+  )?.[0];
 }
 
 const command = (words, { options }) => make("code", `yarv-prof ${words} ${options}`.trim());

@@ -1,6 +1,6 @@
 // Source, with each line's figures beside it and its instructions under it.
 
-const LISTING = { lines: 150, leftColumns: 4 };
+const LISTING = { lines: 150, leftColumns: 4, badgedRows: 30 };
 
 // The lines that the page knows, in order.
 const linesOf = remembered((file) => {
@@ -18,13 +18,13 @@ function hottestLine(file, lines, extent) {
   return lines.reduce((best, line) => (weight(line) > weight(best) ? line : best), lines[0]);
 }
 
-// For each line, links to the tables of particular findings that have a row for it.
+// For each line, links to the tables of particular findings that have it among their first rows.
 const badges = remembered(() => {
   const found = new Map();
   for (const table of data.tables.filter(
     ({ key }) => !(key in GROUPINGS) && !["alloc", "tier", "retained-class"].includes(key),
   )) {
-    for (const [, path, line] of table.rows.filter((row) => row[2])) {
+    for (const [, path, line] of table.rows.slice(0, LISTING.badgedRows).filter((row) => row[2])) {
       const key = lineKey(path, line);
       found.set(key, (found.get(key) ?? new Set()).add(table));
     }
@@ -129,7 +129,7 @@ function listing(file, lines, chosen, before) {
     aside(
       "Click a line for its instructions. ",
       pickedProfile() !== wholeRun && "Those have figures only for the whole run. ",
-      note && sentence(note),
+      sentence(note),
     ),
   ];
 }
@@ -152,6 +152,7 @@ function sourceView() {
   const choices = rankedFiles().map(({ path }) => [path, paths[path].label]);
   const lines = linesOf(file);
   const chosen = chosenLine(file, lines, "total");
+  const content = listing(file, lines, chosen, LISTING.lines / 2);
   const owners = new Set(
     instructionsOf(file)
       .filter(({ line }) => line === chosen)
@@ -165,7 +166,6 @@ function sourceView() {
       owners.size > 0 &&
         make("div.names", make("span.dim", `Line ${chosen} is in`), [...owners].map(methodLink)),
     ),
-    pickedProfile() !== wholeRun && mergedNotice("report --by line"),
-    listing(file, lines, chosen, LISTING.lines / 2),
+    pickedProfile() === wholeRun ? content : withMergedNotice(content, "report --by line"),
   ];
 }

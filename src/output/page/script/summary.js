@@ -74,7 +74,7 @@ function summaryView() {
     ),
     profile === wholeRun
       ? [breakdown(), data.findings.length > 0 && make("ul.findings", data.findings.map(finding))]
-      : mergedNotice("report"),
+      : withMergedNotice(null, "report"),
     make(
       "div.pair",
       briefTable("Methods", "method", 2),

@@ -39,7 +39,7 @@ function destination(table, column, row, text) {
   if (column.name && table.key in DESTINATIONS) return DESTINATIONS[table.key](text, row, table);
   if (path && text.endsWith(`:${line}`)) return toLine(path, line);
   const method =
-    number && methods[number].name === text ? methods[number] : methodNamed(text, path);
+    number && methods[number].name === text ? methods[number] : methodNamed(text, path, line);
   return method && toMethod(method);
 }
 
@@ -55,7 +55,7 @@ function textCell(table, columns, row) {
 // The address has a column's title, after a minus if it is sorted against its usual way.
 function sortedRows(table, columns) {
   const wanted = state[`sort.${table.key}`] ?? "";
-  const column = columns.find(({ title }) => title === wanted.replace(/^-/, ""));
+  const column = columns.find(({ title }) => title && title === wanted.replace(/^-/, ""));
   if (!column) return { rows: table.rows };
   const { index, type, signed: hasSign } = column;
   const ascending = (type === "text" || type === "id") !== wanted.startsWith("-");
@@ -144,12 +144,12 @@ function shownTable(key, options) {
     return empty(
       table.picked
         ? "Nothing ran in the selection."
-        : sentence(table.note || "this recording has none"),
+        : sentence(table.note) || "This recording has none.",
     );
   return [
     !table.picked && !options?.only && wholeRunNotice(table.command),
     tableElement(table, options),
-    table.note && !(key in DESTINATIONS) && aside(sentence(table.note)),
+    table.note.length > 0 && !(key in DESTINATIONS) && aside(sentence(table.note)),
   ];
 }
 
@@ -164,17 +164,16 @@ function filteredTable(key, limit, ...controls) {
   ];
 }
 
-// Says so if some of what is shown has lost its names.
-function mergedNotice(words) {
+// Says so if some of what is shown has lost its names: ahead of it, if that is much.
+function withMergedNotice(content, words) {
   const [profile, measure] = [pickedProfile(), chosenMeasure()];
   const merged = mergedFigures(profile);
-  const share = measure && percentOf(amountOf(merged, measure), amountOf(profile.whole, measure));
-  return (
-    merged.some(Boolean) &&
-    aside(
-      `${share < 0.05 ? "Under 0.1%" : formats.percent(share)} is in calls that were too light to `,
-      "keep apart. They are shown as (merged), and other figures lack them. ",
-      words && ["For exact ones: ", command(words, profile)],
-    )
+  if (!merged.some(Boolean)) return content;
+  const share = percentOf(amountOf(merged, measure), amountOf(profile.whole, measure));
+  const note = aside(
+    `${measure.title}: ${share < 0.05 ? "under 0.1%" : formats.percent(share)} is in calls too light to keep apart, `,
+    "which are shown as (merged). ",
+    words && ["For exact figures: ", command(words, profile)],
   );
+  return share >= 1 ? [note, content] : [content, note];
 }

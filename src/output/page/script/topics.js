@@ -24,10 +24,9 @@ function tableChoice(keys, limit) {
       id: `choice-${key}`,
       ariaCurrent: key === chosen.key,
     });
-  return [
-    filteredTable(chosen.key, limit, tables.length > 1 && make("nav.choices", tables.map(choice))),
-    tableFor(chosen.key).picked && mergedNotice(chosen.command),
-  ];
+  const choices = tables.length > 1 && make("nav.choices", tables.map(choice));
+  const content = filteredTable(chosen.key, limit, choices);
+  return tableFor(chosen.key).picked ? withMergedNotice(content, chosen.command) : content;
 }
 
 const tablesView = () =>
