@@ -28,7 +28,8 @@ class PageUseTest < PageTestCase
   def focus(selector) = js("#{all(selector)}[0].focus()")
 
   def back
-    js("new Promise(done => { addEventListener('popstate', () => done(), { once: true }); history.back() })")
+    js("new Promise(done => { addEventListener('popstate', () => done(), { once: true }); " \
+       "history.back() })")
   end
 
   # A point of a track, at a fraction of the timeline's width.
@@ -40,7 +41,7 @@ class PageUseTest < PageTestCase
 
   test_each_browser("the timeline picks a thread, a mark and a stretch of time") do
     with_page do
-      open(view: "tables", quiet: 1)
+      go(view: "tables", quiet: 1)
 
       assert_equal %w[first helper helper main second], texts(".labels span:first-child").sort
       click(".labels span", "first")
@@ -58,7 +59,8 @@ class PageUseTest < PageTestCase
 
   def assert_picks_a_mark
     mark = row(tool_json("report", "--by", "instance"), "GET /cart")
-    browser.mouse(point("first", js("(#{mark['start_ns']} + 2e7 - timeline.from) / (timeline.to - timeline.from)")))
+    fraction = js("(#{mark['start_ns']} + 2e7 - timeline.from) / (timeline.to - timeline.from)")
+    browser.mouse(point("first", fraction))
 
     assert_equal mark["id"], address["mark"]
     show("Instructions")
@@ -75,7 +77,7 @@ class PageUseTest < PageTestCase
 
   test_each_browser("every name leads to its callers, callees and source") do
     with_page do
-      open(view: "tables", "sort.method": "Calls")
+      go(view: "tables", "sort.method": "Calls")
       click("#table-method a", "String#center")
 
       assert_equal({ "Shop::Cart#label" => "96,000", "Object#title" => "5" },
@@ -101,7 +103,7 @@ class PageUseTest < PageTestCase
   end
 
   def assert_inverted_tree_has_callers
-    open(view: "tree", measure: "allocations")
+    go(view: "tree", measure: "allocations")
     click("label", "Inverted")
     enter("#search", "center")
 
@@ -114,7 +116,7 @@ class PageUseTest < PageTestCase
 
   test_each_browser("the address holds the whole state") do
     with_page do
-      open(view: "tables", table: "line", mark: "import")
+      go(view: "tables", table: "line", mark: "import")
       click("th button", "Total")
       enter("#filter", "cart")
       table = text
@@ -131,28 +133,28 @@ class PageUseTest < PageTestCase
   end
 
   def assert_back_returns(table)
-    open(view: "tables", table: "line", mark: "import", "sort.line": "Total", filter: "cart")
+    go(view: "tables", table: "line", mark: "import", "sort.line": "Total", filter: "cart")
 
     assert_equal table, text
-    open(view: "source", bytecode: 1)
+    go(view: "source", bytecode: 1)
     js("scrollTo(0, 900)")
     show("Summary")
     back
 
     assert_equal ["source", 900], [address["view"], js("scrollY")]
-    open(view: "method", method: "x", thread: 99, pid: 1, mark: "none", from: "x", zoom: "9-9")
+    go(view: "method", method: "x", thread: 99, pid: 1, mark: "none", from: "x", zoom: "9-9")
     texts("#tabs a").each { show(_1) }
   end
 
   test_each_browser("the keyboard scrolls and reaches frames") do
     with_page do
-      open(view: "source", bytecode: 1)
+      go(view: "source", bytecode: 1)
       before = js("scrollY")
       browser.press("PageDown")
       browser.wait_for("scrollY > #{before}")
-      open(view: "flame", measure: "allocations", mark: "request:GET /cart")
+      go(view: "flame", measure: "allocations", mark: "request:GET /cart")
       focus("#frames")
-      browser.press("ArrowDown") until zoomed == "Object#checkout"
+      20.times { browser.press("ArrowDown") unless zoomed == "Object#checkout" }
       browser.press("Enter")
 
       assert_equal "Object#checkout", zoomed
@@ -165,7 +167,7 @@ class PageUseTest < PageTestCase
   end
 
   def assert_keys_walk_the_tree
-    open(view: "tree")
+    go(view: "tree")
     focus("#current-row")
     browser.press("ArrowLeft")
 
@@ -183,7 +185,7 @@ class PageUseTest < PageTestCase
   test_each_browser("it is readable at 1280 pixels in both themes") do
     with_page(graphs: true) do
       texts("#tabs a").product(%w[light dark]) do |view, theme|
-        open(theme: theme, mark: "request:GET /cart", search: "label")
+        go(theme: theme, mark: "request:GET /cart", search: "label")
         show(view)
 
         assert js("document.documentElement.scrollWidth <= innerWidth"), view
@@ -198,9 +200,10 @@ class PageUseTest < PageTestCase
   def assert_frames_keep_their_methods
     assert_equal ["Shop::Cart#total", "Cart#total", "total"],
                  js("[20, 12, 6].map(room => fitted('Shop::Cart#total', room))")
-    open(view: "flame", measure: "allocations", mark: "import")
+    go(view: "flame", measure: "allocations", mark: "import")
     browser.mouse(middle_of(named(FRAMES, "Shop::Cart#label")), clicks: 0)
 
-    assert_match(/\AShop::Cart#labelapp.rb:4Allocations[\d,]+/, texts("#tooltip:not([hidden])").first)
+    assert_match(/\AShop::Cart#labelapp.rb:4Allocations[\d,]+/,
+                 texts("#tooltip:not([hidden])").first)
   end
 end

@@ -63,7 +63,7 @@ module Bench
     def visit(browser, page)
       browser.visit("about:blank")
       browser.visit("file://#{page}")
-      [browser.evaluate(PAINTED), *CLICKS.values.map { click(browser, _1) }]
+      [browser.evaluate(PAINTED).tap { sleep 0.5 }, *CLICKS.values.map { click(browser, _1) }]
     end
 
     def click(browser, selector)

@@ -49,7 +49,10 @@ class Firefox < Browser
                                            viewport: { width: width, height: height })
   end
 
-  def screenshot = command("browsingContext.captureScreenshot", context: @context)["data"].unpack1("m")
+  def screenshot
+    command("browsingContext.captureScreenshot",
+            context: @context)["data"].unpack1("m")
+  end
 
   private
 

@@ -8,6 +8,12 @@ class PageTestCase < IntegrationTest
   BROWSERS = { "chromium" => Browser, "firefox" => Firefox }.freeze
   UNITS = { "ns" => 1, "µs" => 1e3, "ms" => 1e6, "s" => 1e9, "B" => 1, "KiB" => 2**10,
             "MiB" => 2**20 }.freeze
+  KEYS = { "Self" => "self_ns", "Total" => "total_ns", "Calls" => "count", "Count" => "count",
+           "Samples" => "count", "Waiting" => "waiting_ns", "GVL" => "gvl_ns", "GC" => "gc_ns",
+           "Self GC" => "gc_ns", "Total GC" => "total_gc_ns", "Objects" => "allocations",
+           "Instructions" => "instructions", "Time" => "self_ns" }.freeze
+  TREE_KEYS = { "Total time" => "total_ns", "GC time" => "total_gc_ns", "Calls" => "count" }.freeze
+  MARK_KEYS = { "Total" => "total_ns", "Count" => "count", "Max" => "max_ns" }.freeze
   HOSTILE = "</script><img src=x onerror=console.error(1)><!-- {{script}} \"\\ `id` é"
   PROGRAM = <<~RUBY.freeze
     module Shop
@@ -62,10 +68,10 @@ class PageTestCase < IntegrationTest
   end
 
   # Goes to an address, as following a link to it does.
-  def open(**state)
-    js("new Promise(done => { addEventListener('hashchange', done, { once: true }); " \
-       "location.hash = new URLSearchParams(#{state.merge(visit: @visits = @visits.to_i + 1).to_json})" \
-       " }).then(() => null)")
+  def go(**state)
+    state[:visit] = @visits = @visits.to_i + 1 # so that the address does change
+    js("new Promise(done => { addEventListener('hashchange', () => done(), { once: true }); " \
+       "location.hash = new URLSearchParams(#{state.to_json}) })")
   end
 
   def js(expression) = browser.evaluate(expression)
@@ -83,7 +89,8 @@ class PageTestCase < IntegrationTest
 
   def middle_of(node)
     js("{ const node = #{node}; node.scrollIntoView({ block: 'center' }); " \
-       "const box = node.getBoundingClientRect(); [box.x + box.width / 2, box.y + box.height / 2] }")
+       "const { x, y, width, height } = node.getBoundingClientRect(); " \
+       "[x + width / 2, y + height / 2] }")
   end
 
   def enter(selector, value)
@@ -114,5 +121,48 @@ class PageTestCase < IntegrationTest
   def assert_shown(expected, shown, message = nil, slack: 0)
     rounding = shown.to_s.include?(" ") ? (expected.abs * 0.0051) + 1 : 0
     assert_in_delta expected, amount(shown), rounding + slack, message
+  end
+
+  def assert_rows(expected, shown, keys, what, slack: 0)
+    assert_equal expected.map { _1["name"] }.sort, shown.map { _1["name"] }.sort, what
+    expected.group_by { _1["name"] }.each do |name, alike|
+      own = shown.select { _1["name"] == name }
+
+      refute_empty keys.keys & own.first.keys
+      keys.slice(*own.first.keys).each do |title, key|
+        alike.map { _1[key].to_i }.sort.zip(own.map { _1[title] }.sort_by { amount(_1) }) do |a, b|
+          assert_shown(a, b, "#{what}: #{title} of #{name}", slack: key.end_with?("ns") ? slack : 0)
+        end
+      end
+    end
+  end
+
+  def assert_table(by, *options, view: "tables", keys: KEYS, slack: 0, **state)
+    go(view: view, table: by, "rows.#{by}": 1000, **state)
+    expected = tool_json("report", "--by", by, *options)
+    shown = rows("#table-#{by}")
+    shown = without_trunk(shown, expected) if state[:mark]
+    assert_rows(expected, shown, keys, "#{by} #{options.join(' ')}", slack: slack)
+  end
+
+  # A mark that is picked keeps the frames that led to it, which cost nothing themselves.
+  def without_trunk(shown, expected)
+    shown.select do |row|
+      expected.any? { _1["name"] == row["name"] } ||
+        row.slice(*KEYS.keys.grep_v(/Total/)).values.any? { amount(_1).positive? }
+    end
+  end
+
+  def open_method(name)
+    go(view: "tables", table: "method", filter: name)
+    js("#{named('main a', name)}.click()")
+  end
+
+  def assert_callers(name)
+    expected = tool_json("callers", name, "--depth", 1).select { _1["depth"] == 2 }
+    return if expected.empty? # no collection began there
+
+    open_method(name)
+    assert_rows(expected, rows("#table-caller"), TREE_KEYS, "callers of #{name}")
   end
 end

@@ -31,8 +31,7 @@ const measures = data.measures
 // As in the terminal, the Self beside total time is running time.
 const selfMeasure = (measure) => (measure.key === "total" ? measureNamed("running") : measure);
 
-const noFigures = () => new Float64Array(FIELDS);
-const noEntry = () => ({ count: 0, self: noFigures(), total: noFigures() });
+const noFigures = () => Array(FIELDS).fill(0);
 
 function addFigures(sum, more) {
   for (let i = 0; i < FIELDS; i++) sum[i] += more[i];
@@ -73,9 +72,11 @@ function childrenOf(id) {
   return children;
 }
 
+const instructionNumbers = remembered((file) => unpack(file.instructions));
+
 // A file's instructions, in order of method and position.
 const instructionsOf = remembered((file) =>
-  records(file.instructions, 5 + FIELDS).map((record, i) => ({
+  records(instructionNumbers(file), 5 + FIELDS).map((record, i) => ({
     line: record[0],
     method: methods[record[1]],
     position: record[2],

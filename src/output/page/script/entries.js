@@ -15,7 +15,10 @@ const ranAt = (profile, id) => hasFigures(profile, profile.total, id);
 // Entries by key. In a total, recursion counts once: only a node that no other of its key is above.
 class Entries extends Map {
   at(key) {
-    return (this.has(key) ? this : this.set(key, { ...noEntry(), until: 0 })).get(key);
+    let entry = this.get(key);
+    if (!entry)
+      this.set(key, (entry = { count: 0, self: noFigures(), total: noFigures(), until: 0 }));
+    return entry;
   }
 
   addTotal(key, profile, id) {
@@ -28,7 +31,7 @@ class Entries extends Map {
 
   // Gives rows to what is in no other, so that self figures add up.
   finish(profile, outside) {
-    const merged = mergedFigures(profile);
+    const { merged } = profile;
     if (merged.some(Boolean)) this.set(MERGED.name, { count: null, self: merged, total: merged });
     if (outside.some(Boolean)) this.set(OUTSIDE, { count: 0, self: outside, total: outside });
     if (data.mode.sampled)
@@ -72,7 +75,7 @@ function linesByNode(profile) {
       const [id, line] = [cells[at], cells[at + 1]];
       if (line === MERGED_LINE) continue;
       const lines = byNode.get(id) ?? byNode.set(id, new Map()).get(id);
-      const sum = lines.get(line) ?? lines.set(line, Array(FIELDS).fill(0)).get(line);
+      const sum = lines.get(line) ?? lines.set(line, noFigures()).get(line);
       for (let i = 0; i < FIELDS; i++) sum[i] += cells[at + 3 + i];
     }
   }
@@ -86,7 +89,7 @@ function linesByNode(profile) {
   return byNode;
 }
 
-const lineKey = (path, line) => `${path}:${line}`;
+const lineKey = (path, line) => line * paths.length + path;
 
 function sumLines(profile) {
   const entries = new Entries();

@@ -77,6 +77,15 @@ function scrollToPlace(view) {
     lookUp(".chosen")?.scrollIntoView({ block: isNew ? "center" : "nearest" });
 }
 
+// Unpacks what a click may need, a piece at a time, once the page is open.
+function prepare([first, ...rest]) {
+  const PAUSE_MS = 50;
+  setTimeout(() => {
+    first();
+    if (rest.length > 0) prepare(rest);
+  }, PAUSE_MS);
+}
+
 function drawPage() {
   const view = VIEWS.find(({ key }) => key === state.view) ?? VIEWS[0];
   const focused = document.activeElement.id;
@@ -93,6 +102,13 @@ function drawPage() {
 lookUp("#program").textContent = PROGRAM;
 lookUp("#mode").textContent = data.sides ? "diff" : `${data.mode.name} mode`;
 followAddress(drawPage);
+prepare([
+  () => methodEntries(wholeRun),
+  () => data.calls && wholeCalls(),
+  () => data.files.forEach(instructionNumbers),
+  ...(timeline ? ["overall", "byStep"] : []).map((sheet) => () => partsOf(sheet).forEach(cellsOf)),
+  methodsByName,
+]);
 systemIsDark.onchange = drawPage;
 addEventListener("resize", () => {
   if (lookUp("main").clientWidth === drawn.width) return;

@@ -5,7 +5,7 @@ function opcodeLines(opcode) {
   const lines = new Entries();
   const number = data.opcodes.indexOf(opcode);
   for (const file of data.files) {
-    const numbers = unpack(file.instructions);
+    const numbers = instructionNumbers(file);
     for (let at = 0; at < numbers.length; at += 5 + FIELDS) {
       if (numbers[at + 3] !== number || !numbers[at + 4]) continue;
       const [line, method, , , count, ...self] = numbers.subarray(at, at + 5 + FIELDS);

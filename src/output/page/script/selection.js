@@ -96,12 +96,15 @@ function sumCells(lists) {
     }
   }
   if (data.fields.includes("running")) passDeficitsUp(self[data.fields.indexOf("running")]);
-  const total = self.map((own) => {
+  const merged = noFigures();
+  const total = self.map((own, i) => {
+    const { parent, count } = tree;
     const sums = own.slice();
-    for (let id = sums.length - 1; id > 0; id--) sums[tree.parent[id]] += sums[id];
+    for (let id = count; id < 2 * count; id++) merged[i] += own[id];
+    for (let id = sums.length - 1; id > 0; id--) sums[parent[id]] += sums[id];
     return sums;
   });
-  return { lists, calls, self, total, whole: total.map((sums) => sums[0]) };
+  return { lists, calls, self, total, merged, whole: total.map((sums) => sums[0]) };
 }
 
 const cellsOf = remembered((part) => unpack(part.cells));
@@ -125,6 +128,3 @@ function amountAt(byField, measure, id) {
   for (const field of measure.fields) amount += byField[field][id];
   return amount;
 }
-
-const mergedFigures = (profile) =>
-  profile.self.map((own) => own.subarray(tree.count).reduce((a, b) => a + b));

@@ -1,6 +1,6 @@
 // Tables that sort by any column.
 
-const ROWS_AT_A_TIME = 100;
+const ROWS_AT_A_TIME = 50;
 
 // A percentage is also drawn as a bar.
 function cell({ type, signed: hasSign }, value) {
@@ -167,7 +167,7 @@ function filteredTable(key, limit, ...controls) {
 // Says so if some of what is shown has lost its names: ahead of it, if that is much.
 function withMergedNotice(content, words) {
   const [profile, measure] = [pickedProfile(), chosenMeasure()];
-  const merged = mergedFigures(profile);
+  const { merged } = profile;
   if (!merged.some(Boolean)) return content;
   const share = percentOf(amountOf(merged, measure), amountOf(profile.whole, measure));
   const note = aside(

@@ -1,6 +1,6 @@
 // The call tree, as rows that fold. A row's children are made when it is unfolded.
 
-const TREE = { indents: 24, openedRows: 120, rowsOfOne: 100 };
+const TREE = { indents: 24, openedRows: 80, rowsOfOne: 40 };
 
 // Each has a title and a type, and takes its value from a branch.
 function treeColumns({ shape: { measure, inverted, profile } }) {
