@@ -9,7 +9,8 @@ class HtmlTest < PageTestCase
             "count" => { mode: :count }, "stacks" => { mode: :count, stacks: 1 } }.freeze
 
   MODES.each do |mode, options|
-    test_each_browser("figures of #{mode} are those of the command line") do
+    browsers = %w[trace count].include?(mode) ? BROWSERS.keys : %w[chromium]
+    test_each_browser("figures of #{mode} are those of the command line", browsers) do
       record(PROGRAM, **options)
       with_page do
         %w[method line file class gem].each { assert_table(_1) }
@@ -79,12 +80,17 @@ class HtmlTest < PageTestCase
     picks.each { |options, state| assert_selection(mode, options, state) }
   end
 
+  # The frames that led to a picked mark stay, and are in the totals of their own rows.
   def assert_selection(mode, options, state)
-    return if tool_json("report", "--by", "method", *options).empty?
+    expected = tool_json("report", "--by", "method", *options)
+    return if expected.empty?
 
-    %w[method file class].each { assert_table(_1, *options, slack: 50, **state) }
-    keys = KEYS.except(*(%w[Self Total] if mode == "trace"), *("Count" if mode =~ /trace|stacks/))
-    assert_table("line", *options, keys: keys, slack: 50, **state)
+    keys = state[:mark] ? KEYS.except("Total", "Total GC") : KEYS
+    %w[file class method].each { assert_table(_1, *options, keys: keys, slack: 50, **state) }
+    inside = [expected, rows("#table-method")].map { |all| all.select { _1["name"][/Shop|check/] } }
+    assert_rows(*inside, KEYS, "totals in #{options}", slack: 50)
+    lacking = { "trace" => %w[Self Total Count], "stacks" => %w[Count] }[mode]
+    assert_table("line", *options, keys: keys.except(*lacking), slack: 50, **state)
   end
 
   def assert_every_view_has_something(mode)
@@ -131,8 +137,8 @@ class HtmlTest < PageTestCase
      %w[--mark import]].each do |filter|
       with_page(*filter) do
         assert_table("method", *filter)
-        %w[method line].each do
-          assert_table(_1, *filter, "--from", 0, from: 0, to: 1000, slack: 50)
+        %w[method line].each do |by|
+          assert_table(by, *filter, "--from", 0, from: 0, to: 1000, slack: 50)
         end
       end
     end

@@ -193,8 +193,10 @@ __attribute__((noinline)) static void
 share_time(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns, int32_t line)
 {
     const struct sheet_worker *worker = cursor->user;
+    const struct yp_period *period = &worker->work->parts->partition.period;
     double length = fmax(ns, 0);
-    double from = fmax(kind == YP_TIME_GC ? cursor->now_ns : cursor->now_ns - length, 0);
+    double from =
+        fmax(kind == YP_TIME_GC ? cursor->now_ns : cursor->now_ns - length, period->from_ns);
     double end = kind == YP_TIME_GC ? from + length : cursor->now_ns;
     double known = kind == YP_TIME_GC       ? from
                    : kind == YP_TIME_SAMPLE ? end
@@ -204,7 +206,7 @@ share_time(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns, in
         find_part(cursor, from, fmax(from, known));
 
         double to = worker->stay.to_ns;
-        if (to <= from || to >= fmin(end, worker->work->parts->partition.period.to_ns)) break;
+        if (to <= from || to >= fmin(end, period->to_ns)) break;
         add_time(cell_at(cursor, line), kind, to - from);
         ns -= to - from;
         from = to;

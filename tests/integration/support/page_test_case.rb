@@ -43,8 +43,8 @@ class PageTestCase < IntegrationTest
     end
   end
 
-  def self.test_each_browser(name, &block)
-    BROWSERS.each_key do |browser|
+  def self.test_each_browser(name, browsers = BROWSERS.keys, &block)
+    browsers.each do |browser|
       define_method("test_#{name}_in_#{browser}".gsub(/\W+/, "_")) do
         @browser = browser
         instance_exec(&block)

@@ -11,12 +11,7 @@ function callTable(calls, end, whole) {
     .map((call) => {
       const [other, { path }] = [methods[call[end]], methods[call.caller]];
       const amount = amountOf(call.total, measure);
-      const place =
-        !path || !call.line
-          ? ""
-          : end === "caller"
-            ? placeText(path, call.line)
-            : `from :${call.line}`;
+      const place = path && call.line ? `at :${call.line}` : "";
       const name = other.number ? other.name : OUTSIDE;
       const figures = [percentOf(amount, whole), amount, ...(hasCounts ? [call.count] : [])];
       return [other.number, path, call.line, name, place, ...figures];
