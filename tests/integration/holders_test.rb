@@ -35,7 +35,9 @@ class HoldersTest < StoreTestCase
     end
     note = ->(text) { ObjectSpace.define_finalizer($box, finalizer(text)) }
     note.call("x" * 10_000) # finalizer
-    Thread.new { worker("x" * 10_000) } # local
+    Thread.new do
+      worker("x" * 10_000) # local
+    end
     top = "x" * 10_000 # top
     await "waiting"
   RUBY
@@ -91,7 +93,7 @@ class HoldersTest < StoreTestCase
 
     assert_equal(HOLDERS, HOLDERS.to_h { |word, _| [word, row(rows, at(word))["holder"]] })
     assert_match(/\AThread -> (Fiber -> )?local buffer in worker -> String\z/,
-                 row(tool_csv("report", "--by", "retained"), at("local"))["holder"])
+                 row(rows, at("local"))["holder"])
     assert_no_secrets decompressed("yarv-prof.dat")
   end
 

@@ -153,7 +153,7 @@ write_part(struct census *census, const struct census_group *group, const struct
     yp_record_str(record, class.bytes, class.size);
     yp_record_uint(record, part.objects);
     yp_record_uint(record, part.bytes);
-    yp_record_uint(record, (group->ages + group->objects / 2) / group->objects);
+    yp_record_uint(record, (uint64_t)((double)group->ages / (double)group->objects + 0.5));
     yp_record_uint(record, group->oldest);
     yp_record_str(record, holder ? holder->bytes : "", holder ? holder->size : 0);
     yp_record_str(record, own_holder.bytes, own_holder.size);

@@ -180,8 +180,8 @@ needs_no_holder(VALUE object)
 static size_t
 find_path(const struct yp_heap_walk *walk, yp_handle handle, VALUE path[MAX_STEPS + 1])
 {
-    size_t length = 0;
-    for (yp_handle at = handle; at; at = *yp_heap_parent(walk, at)) length++;
+    size_t length = 1;
+    for (yp_handle at = handle; (at = *yp_heap_parent(walk, at));) length++;
     if (length > MAX_STEPS + 1) {
         yp_handle last = handle;
         for (size_t i = MAX_STEPS; i < length; i++) last = *yp_heap_parent(walk, last);

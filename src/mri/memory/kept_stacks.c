@@ -60,7 +60,6 @@ bool
 yp_stack_keep(struct yp_kept_stack **kept, const struct yp_stack_entry *stack, uint32_t depth)
 {
     struct yp_kept_stack *top = use(common_start(stack, depth));
-    yp_stacks_forget();
     for (uint32_t below = depth_of(top); below < depth; below = top->depth) {
         uint32_t count = depth - below < PIECE_FRAMES ? depth - below : PIECE_FRAMES;
         struct yp_kept_stack *piece = malloc(sizeof *piece + count * sizeof *stack);
@@ -72,8 +71,9 @@ yp_stack_keep(struct yp_kept_stack **kept, const struct yp_stack_entry *stack, u
         memcpy(piece->frames, stack + below, count * sizeof *stack);
         top = piece;
     }
-    last = top;
     *kept = use(top);
+    yp_stacks_forget();
+    last = top;
     return true;
 }
 

@@ -179,7 +179,8 @@ decode_events(struct yp_worker *worker, struct yp_fields *in)
             if (in->at == in->end) break;
         }
 
-        if (*in->at == YP_TAG_MALLOC && worker->placed && worker->on.malloc_bytes) {
+        if (*in->at == YP_TAG_MALLOC && worker->placed && worker->on.malloc_bytes &&
+            worker->file->process.flags & YP_PROCESS_MALLOC) {
             malloc_bytes(worker, in);
             continue;
         }
