@@ -18,12 +18,6 @@ static const struct {
     [YP_TIER_NO_ENTRY] = {"no_entry", "has no compiled entry"},
 };
 
-const char *
-yp_reason_text(enum yp_tier reason)
-{
-    return reasons[reason].text;
-}
-
 static bool
 is_too_small(int64_t part, int64_t whole, double min_percent)
 {
@@ -198,6 +192,18 @@ yp_exit_table(const struct yp_info *info, const struct yp_tally_table *exits, do
     return table;
 }
 
+/* Such as "method Cart#total and 2 more". */
+static const char *
+cause_text(struct yp_arena *arena, const struct yp_invalidation_row *row)
+{
+    const char *text =
+        *row->subject ? yp_arena_sprintf(arena, "%s %s", row->cause, row->subject) : row->cause;
+
+    return row->subject_count > 1 ? yp_arena_sprintf(arena, "%s and %lld more", text,
+                                                     (long long)row->subject_count - 1)
+                                  : text;
+}
+
 struct yp_table
 yp_invalidation_rows(const struct yp_invalidation_table *invalidations, double min_percent,
                      struct yp_arena *arena)
@@ -228,20 +234,9 @@ yp_invalidation_rows(const struct yp_invalidation_table *invalidations, double m
         entry->what = row->cause;
         entry->operand = row->subject;
         entry->subject_count = *row->subject ? row->subject_count : 0;
-        entry->text = yp_invalidation_text(arena, row);
+        entry->text = cause_text(arena, row);
     }
     yp_table_add(&table, columns, YP_LENGTH(columns));
     add_line_columns(&table);
     return table;
-}
-
-const char *
-yp_invalidation_text(struct yp_arena *arena, const struct yp_invalidation_row *row)
-{
-    const char *text =
-        *row->subject ? yp_arena_sprintf(arena, "%s %s", row->cause, row->subject) : row->cause;
-
-    return row->subject_count > 1 ? yp_arena_sprintf(arena, "%s and %lld more", text,
-                                                     (long long)row->subject_count - 1)
-                                  : text;
 }

@@ -25,10 +25,4 @@ struct yp_table yp_exit_table(const struct yp_info *info, const struct yp_tally_
 struct yp_table yp_invalidation_rows(const struct yp_invalidation_table *invalidations,
                                      double min_percent, struct yp_arena *arena);
 
-/* What an interpreted tier says of a method, such as "called too few times". */
-const char *yp_reason_text(enum yp_tier reason);
-
-/* Such as "method Cart#total and 2 more". */
-const char *yp_invalidation_text(struct yp_arena *arena, const struct yp_invalidation_row *row);
-
 #endif
