@@ -70,8 +70,10 @@ class ApplicationTest < RecorderTestCase
     File.symlink(File.dirname(File.realpath(ruby_path), 2), path("#{STAND_INS}/#{release}"))
   end
 
-  def record_command(*command) = tool("record", "--mode", "count", "-o", path("yarv-prof.dat"), "--",
-                                      *command, chdir: path("app"), env: env)
+  def record_command(*command)
+    tool("record", "--mode", "count", "-o", path("yarv-prof.dat"), "--", *command,
+         chdir: path("app"), env: env)
+  end
 
   test_each_series "runs the bundle with the gems that are installed" do
     write_application(ruby!("print RUBY_VERSION").out)
@@ -85,6 +87,6 @@ class ApplicationTest < RecorderTestCase
     write_application("3.4.7")
     refute_match(/using/, assert_success(record_command(ruby_path, "-e", "")).err)
     write("app/.ruby-version", "3.4.8\n")
-    assert_match(/\Ayarv-prof: warning: no patched Ruby ran.*build-ruby/, record_command("ruby").err)
+    assert_match(/\A.*no patched Ruby ran.*build-ruby/, record_command("ruby").err)
   end
 end

@@ -139,6 +139,29 @@ class BuildRubyTest < IntegrationTest
     serve({}) { |url| assert_equal ["Downloading"], steps("3.4", mirror: url) }
   end
 
+  def program(name, text) = File.chmod(0o755, write("bin/#{name}", "#!/bin/sh\n#{text}"))
+
+  # An archive with Ruby 3.4 alone, and a curl that reaches no host.
+  def fake_debian
+    program("curl", "touch #{path('asked')}; exit 1")
+    program("apt-cache", 'case "$*" in *ruby3.4) printf "Version: %s-1\n" 3.4.99 3.4.5 ;; esac')
+    program("apt-get", <<~SH)
+      case "$*" in
+      indextargets*) echo file:/archive ;;
+      *=3.4.5-1) cp #{toy_tarball('3.4.5')} ruby3.4_3.4.5.orig.tar.xz ;;
+      esac
+    SH
+    { "PATH" => "#{path('bin')}:#{ENV.fetch('PATH')}", "RUBY_SOURCE_URL" => nil }
+  end
+
+  def test_a_checkout_on_debian_keeps_to_the_archive
+    skip "this needs Debian" unless File.read("/etc/os-release").match?(/^ID=debian$/)
+    write("kit/configure.ac", "")
+    assert_match(/^Leaving out Ruby 4.0 3.3, .*^Ruby 3.4.5-yarv-prof is ready/m,
+                 assert_success(build(env: fake_debian)).err)
+    refute_path_exists path("asked")
+  end
+
   def test_keeps_no_download_that_it_cannot_verify
     files = mirror_files("3.4.99")
     serve(files.except("/index.txt")) { assert_refused(/cannot verify/, "3.4.99", mirror: _1) }

@@ -6,6 +6,8 @@ require_relative "support/recorder_test_case"
 class Ruby4Test < RecorderTestCase
   parallelize_me!
 
+  def executions(name) = row(tool_csv("report", "--by", "insn"), name)["count"]
+
   test_each_series "counts an object that is made with no call of new", since: "4.0" do
     EXACT_MODES.each do |mode|
       record(<<~RUBY, mode:, allocations: mode == "count" ? 0 : 1)
@@ -15,7 +17,7 @@ class Ruby4Test < RecorderTestCase
         50.times { make }
       RUBY
       assert_equal [50, 50, 0], %w[Point#initialize Other.new Class#new].map { calls(_1) }
-      assert_equal 100, row(tool_csv("report", "--by", "insn"), "opt_new")["count"] unless mode == "calls"
+      assert_equal 100, executions("opt_new") unless mode == "calls"
       next if mode == "count"
 
       assert_match(/^.*app.rb:3\b.*\b50\b/, tool!("report", "--by", "alloc", "--csv"))
@@ -70,7 +72,8 @@ class Ruby4Test < RecorderTestCase
 
   test_each_series "tells the objects of each box apart", since: "4.0" do
     record_boxes(mode: :gc, allocations: 1)
-    assert_equal 2, tool!("report", "--by", "alloc", "--csv").scan(/#<Box:\d+>::Shop(?![.#])/).uniq.size
+    table = tool!("report", "--by", "alloc", "--csv")
+    assert_equal 2, table.scan(/#<Box:\d+>::Shop(?![.#])/).uniq.size
   end
 
   test_each_series "marks tests when boxes are on", since: "4.0" do
