@@ -1,4 +1,4 @@
-/* The instructions that have allocated. Each Ractor has frame ids and so sites of its own, and it
+/* The instructions that have allocated. Each Ractor has its own frame ids, and so its own sites: it
  * counts their bytes with no lock. They can outlast a recording, since a forked child has its
  * parent's objects. */
 #ifndef YP_MRI_MEMORY_SITES_H
