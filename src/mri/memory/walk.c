@@ -3,13 +3,13 @@
 #include "id_table.h"
 #include "internal/cont.h"
 #include "internal/vm.h"
+#include "mri/memory/handle_queue.h"
 
 enum {
     /* A handle is a page's number, and then the word of it at which the object begins. */
     WORD_BITS = YP_PAGE_BITS - 3,
     MAX_PAGES = 1 << (32 - WORD_BITS),
     BYTES_PER_BIT = 32, /* no slot is smaller */
-    BLOCK_HANDLES = 1000,
     LOOK_AHEAD = 8,
 };
 
@@ -25,12 +25,6 @@ struct walked_page {
     uint64_t reached[YP_PAGE_SIZE / BYTES_PER_BIT / 64];
 };
 
-struct handle_block {
-    struct handle_block *next;
-    uint32_t taken, count;
-    yp_handle handles[BLOCK_HANDLES];
-};
-
 struct yp_heap_walk {
     enum yp_parents parents;
     yp_heap_visitor *visit;
@@ -38,9 +32,7 @@ struct yp_heap_walk {
     yp_handle parent;
     bool failed;
 
-    struct {
-        struct handle_block *first, *last;
-    } queues[TURNS];
+    struct yp_handle_queue queues[TURNS];
     struct yp_heap_root *roots;
     size_t root_count, root_capacity;
     struct yp_page_map *map;
@@ -74,22 +66,6 @@ add_page(struct yp_heap_walk *walk, VALUE object)
     return page;
 }
 
-static void
-push(struct yp_heap_walk *walk, enum turn turn, yp_handle handle)
-{
-    struct handle_block *block = walk->queues[turn].last;
-    if (UNLIKELY(!block || block->count == BLOCK_HANDLES)) {
-        struct handle_block *next = malloc(sizeof *next);
-        walk->failed |= !next;
-        if (!next) return;
-        next->next = NULL;
-        next->taken = next->count = 0;
-        *(block ? &block->next : &walk->queues[turn].first) = next;
-        walk->queues[turn].last = block = next;
-    }
-    block->handles[block->count++] = handle;
-}
-
 /* The objects of a large collection can lie in any order. */
 YP_INLINE void
 prefetch(const struct yp_heap_walk *walk, VALUE value)
@@ -107,17 +83,10 @@ static yp_handle
 pop(struct yp_heap_walk *walk, enum turn last)
 {
     for (enum turn turn = 0; turn <= last; turn++) {
-        struct handle_block *block = walk->queues[turn].first;
-        if (!block || block->taken == block->count) continue;
-        if (block->taken + LOOK_AHEAD < block->count)
-            prefetch(walk, yp_heap_object(walk, block->handles[block->taken + LOOK_AHEAD]));
-        yp_handle handle = block->handles[block->taken++];
-        if (block->taken == BLOCK_HANDLES) {
-            walk->queues[turn].first = block->next;
-            if (!block->next) walk->queues[turn].last = NULL;
-            free(block);
-        }
-        return handle;
+        yp_handle later = yp_queue_peek(&walk->queues[turn], LOOK_AHEAD);
+        yp_handle handle = yp_queue_pop(&walk->queues[turn]);
+        if (later) prefetch(walk, yp_heap_object(walk, later));
+        if (handle) return handle;
     }
     return 0;
 }
@@ -177,7 +146,7 @@ discover(struct yp_heap_walk *walk, VALUE object)
 
     const VALUE *values = NULL;
     if (yp_plain_references(object, &values) != 0 || is_new(walk, RBASIC_CLASS(object)))
-        push(walk, turn_of(object), handle);
+        walk->failed |= !yp_queue_push(&walk->queues[turn_of(object)], handle);
 }
 
 /* A stale word on a stack can point at what a lazy sweep is about to free. */
@@ -213,7 +182,7 @@ add_root(const char *kind, VALUE object, void *argument)
 {
     struct yp_heap_walk *walk = argument;
     if (walk->root_count == walk->root_capacity) {
-        size_t capacity = 2 * walk->root_capacity + BLOCK_HANDLES;
+        size_t capacity = 2 * walk->root_capacity + 1;
         struct yp_heap_root *grown = realloc(walk->roots, capacity * sizeof *grown);
         walk->failed |= !grown;
         if (!grown) return;
@@ -294,8 +263,7 @@ void
 yp_heap_walk_free(struct yp_heap_walk *walk)
 {
     if (!walk) return;
-    while (pop(walk, STACKS)) continue;
-    for (enum turn turn = 0; turn < TURNS; turn++) free(walk->queues[turn].first);
+    for (enum turn turn = 0; turn < TURNS; turn++) yp_queue_free(&walk->queues[turn]);
     for (uint32_t number = 1; number <= walk->page_count; number++) free(walk->pages[number]);
     yp_page_map_free(walk->map);
     free(walk->roots);
