@@ -65,10 +65,10 @@ struct numbered_name {
 static void
 number_marks(struct yp_partition *partition, const struct mark_ranking *ranking)
 {
-    struct yp_index names = yp_index_make(8);
+    if (!ranking->marks) return;
 
-    if (ranking->marks)
-        qsort(ranking->marks, ranking->count, sizeof *ranking->marks, compare_ranks);
+    struct yp_index names = yp_index_make(8);
+    qsort(ranking->marks, ranking->count, sizeof *ranking->marks, compare_ranks);
     for (size_t i = 0; i < ranking->count; i++) {
         const struct yp_mark *mark = ranking->marks[i].mark;
         struct yp_mark_numbers *numbers = &partition->numbers[mark->index];

@@ -267,8 +267,10 @@ memory_figures(const struct yp_cursor *cursor)
             yp_index_get(&worker->seats, (struct yp_key){top.instruction, cursor->thread, 0},
                          &worker->arena, sizeof *last);
 
-        if (cursor->top - cursor->stack > 1) last->seat = top.user;
-        if (last->seat) top.user = last->seat;
+        if (cursor->top - cursor->stack > 1)
+            last->seat = top.user;
+        else if (last->seat)
+            top.user = last->seat;
     }
     seated.top = &top;
     return &cell_now(&seated, yp_line_of(top.instruction))->self;

@@ -98,9 +98,9 @@ yp_page_write(FILE *out, struct yp_page *page)
     yp_page_write_run(&writer);
     yp_page_write_tables(&writer, &source);
     put_stacks(&writer);
+    yp_page_write_source(&writer, &source);
 
     struct yp_flat methods = yp_flat_table(writer.profile, YP_BY_METHOD);
-    yp_page_write_source(&writer, &source, &methods);
     yp_page_write_names(&writer, &methods);
     yp_flat_free(&methods);
     yp_page_write_summaries(&writer);

@@ -91,11 +91,12 @@ heaviest_first(const void *left, const void *right)
 
 /* An extension's top level has code too, with no instructions. */
 static struct ranked_method *
-rank_methods(const struct yp_profile *profile, const struct yp_flat *methods, size_t *count)
+rank_methods(const struct yp_profile *profile, size_t *count)
 {
-    struct ranked_method *ranked = yp_alloc(methods->count, sizeof *ranked);
+    struct yp_flat methods = yp_flat_table(profile, YP_BY_METHOD);
+    struct ranked_method *ranked = yp_alloc(methods.count, sizeof *ranked);
 
-    for (const struct yp_row *row = methods->rows; row < methods->rows + methods->count; row++) {
+    for (const struct yp_row *row = methods.rows; row < methods.rows + methods.count; row++) {
         if (!row->method || !*row->path) continue;
 
         struct yp_figures self = yp_cost_get(&row->cost, YP_SELF);
@@ -108,17 +109,17 @@ rank_methods(const struct yp_profile *profile, const struct yp_flat *methods, si
             one.instructions += body->code->instruction_count;
         if (one.instructions) ranked[(*count)++] = one;
     }
+    yp_flat_free(&methods);
     qsort(ranked, *count, sizeof *ranked, heaviest_first);
     return ranked;
 }
 
 /* Gems can outweigh all of an application, so that has the first turn at half of the room. */
 static void
-choose_methods(struct yp_page_writer *writer, struct yp_page_source *source,
-               const struct yp_flat *methods)
+choose_methods(struct yp_page_writer *writer, struct yp_page_source *source)
 {
     size_t count = 0, chosen = 0, taken = 0;
-    struct ranked_method *ranked = rank_methods(writer->profile, methods, &count);
+    struct ranked_method *ranked = rank_methods(writer->profile, &count);
 
     for (size_t turn = 1; turn <= 2; turn++) {
         for (struct ranked_method *one = ranked; one < ranked + count; one++) {
@@ -287,8 +288,7 @@ put_files(struct yp_page_writer *writer, struct yp_page_source *source)
 }
 
 void
-yp_page_write_source(struct yp_page_writer *writer, struct yp_page_source *source,
-                     const struct yp_flat *methods)
+yp_page_write_source(struct yp_page_writer *writer, struct yp_page_source *source)
 {
     const struct yp_info *info = writer->profile->info;
 
@@ -298,7 +298,7 @@ yp_page_write_source(struct yp_page_writer *writer, struct yp_page_source *sourc
         yp_put_json(writer->out, info->opcodes[i]->name);
     }
     fputs("],\n", writer->out);
-    choose_methods(writer, source, methods);
+    choose_methods(writer, source);
     put_files(writer, source);
     for (size_t i = 0; i < source->count; i++) {
         free(source->files[i].wanted);

@@ -21,32 +21,30 @@ why_not(struct yp_page *page, const struct yp_view *view)
     return view->accepts(input->query, NULL, input->error) ? NULL : input->error->message;
 }
 
-/* `built` is the view's table if the overview has made it already, or else NULL. */
+/* `built` is the view's table if the overview has made it already, or else NULL. It is emptied,
+ * since those of a large program don't all fit in memory. */
 static void
-put_view(struct yp_page_writer *writer, const struct yp_view *view,
-         const struct yp_view_table *built, struct yp_page_source *source)
+put_view(struct yp_page_writer *writer, const struct yp_view *view, struct yp_view_table *built,
+         struct yp_page_source *source)
 {
     struct yp_page *page = writer->page;
-    struct yp_view_table own = {0};
+    struct yp_view_table own = {0}, *result = built ? built : &own;
     struct yp_grid grid = {view->name, view->page_title,
                            yp_arena_sprintf(&page->arena, "report --by %s", view->name),
                            .note = why_not(page, view)};
 
     page->input.view = view;
-    if (!built && !grid.note) {
-        if (view->build(&page->input, &own))
-            built = &own;
-        else
-            grid.note = page->input.error->message;
-    }
-    if (built) {
-        grid.table = built->table;
-        grid.of_rows = built->view != NULL;
-        grid.note = built->footnote;
+    if (built || (!grid.note && view->build(&page->input, result))) {
+        grid.table = result->table;
+        grid.of_rows = result->view != NULL;
+        grid.note = result->footnote;
+    } else if (!grid.note) {
+        grid.note = page->input.error->message;
     }
     yp_page_write_grid(writer, &grid, source);
     fputs(",\n", writer->out);
-    yp_view_table_free(&own);
+    yp_view_table_free(result);
+    *result = (struct yp_view_table){0};
 }
 
 static void
@@ -74,8 +72,8 @@ put_gc_tables(struct yp_page_writer *writer, struct yp_page_source *source)
     }
 }
 
-static const struct yp_view_table *
-section_of(const struct yp_overview *overview, const struct yp_view *view)
+static struct yp_view_table *
+section_of(struct yp_overview *overview, const struct yp_view *view)
 {
     for (size_t i = 0; i < overview->section_count; i++)
         if (overview->sections[i].view == view) return &overview->sections[i].rows;
@@ -91,14 +89,15 @@ yp_page_write_tables(struct yp_page_writer *writer, struct yp_page_source *sourc
     whole.min_percent = 0;
 
     bool made = yp_overview_make(&whole, &overview);
-    bool shared = made && writer->page->input.min_percent == 0;
-
     if (!made) YP_PAGE_NOTE(writer->page, "Findings are left out: %s.", whole.error->message);
     yp_page_write_overview(writer->out, &overview);
+    if (!made || writer->page->input.min_percent > 0) {
+        yp_overview_free(&overview);
+        overview = (struct yp_overview){0};
+    }
     fputs("\"tables\":[", writer->out);
     for (const struct yp_view *const *view = yp_views; *view; view++)
-        if ((*view)->page_title)
-            put_view(writer, *view, shared ? section_of(&overview, *view) : NULL, source);
+        if ((*view)->page_title) put_view(writer, *view, section_of(&overview, *view), source);
     yp_overview_free(&overview);
     put_gc_tables(writer, source);
     fputs("],\n", writer->out);

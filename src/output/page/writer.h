@@ -104,8 +104,7 @@ struct yp_page_source {
 void yp_page_want_line(struct yp_page_writer *writer, struct yp_page_source *source,
                        const char *path, int64_t line);
 /* "opcodes" and "files". It adds the heaviest of the methods, and frees `source`. */
-void yp_page_write_source(struct yp_page_writer *writer, struct yp_page_source *source,
-                          const struct yp_flat *methods);
+void yp_page_write_source(struct yp_page_writer *writer, struct yp_page_source *source);
 
 /* page_tables.c */
 
