@@ -19,6 +19,7 @@ struct yp_profile_query {
     bool by_name;         /* one node for each caller and method, whatever the line */
     bool no_blocks;       /* hides blocks */
     bool no_instructions; /* is quicker, for not counting the instructions of a trace */
+    bool keeps_trunk;     /* under --mark, stacks still start at their bottom */
     bool census_only;     /* is far quicker, for reading no events */
     /* Past this many nodes, over all workers, the lightest paths are dropped; 0 for no limit. */
     uint64_t max_nodes;

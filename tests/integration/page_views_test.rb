@@ -169,6 +169,14 @@ class PageViewsTest < PageTestCase
     with_page(*COMPARED, command: %w[diff --html]) { assert_diff }
   end
 
+  def test_a_diff_under_a_mark_matches_whole_stacks
+    record("def work = 100.times { }\nYarvProf.mark('m') { work }", file: "a.dat")
+    with_page(*%w[--measure instructions --mark m a.dat a.dat], command: %w[diff --html]) do
+      assert_equal ["(all)", "<main>"], texts("#frames div div").first(2)
+      assert_empty texts("#frames :is(.grew, .shrank)")
+    end
+  end
+
   def assert_diff
     kinds = -> { %w[grew shrank].map { texts("#frames .#{_1}").grep(/\AObject#/).sort } }
 

@@ -170,7 +170,7 @@ build(struct yp_run *run, const struct yp_profile_query *query, struct yp_error 
 struct yp_profile *
 yp_profile_build(struct yp_run *run, const struct yp_profile_query *query, struct yp_error *error)
 {
-    bool from_mark = query->selection.mark && !query->drain;
+    bool from_mark = query->selection.mark && !query->drain && !query->keeps_trunk;
     struct yp_profile_query deeper = *query;
 
     /* A depth counts from the mark, so that must be found first. */

@@ -1,5 +1,6 @@
 #include "output/page/writer.h"
 
+#include <malloc.h>
 #include <string.h>
 
 static const unsigned char markup[] = {
@@ -98,6 +99,7 @@ yp_page_write(FILE *out, struct yp_page *page)
     yp_page_write_run(&writer);
     yp_page_write_tables(&writer, &source);
     put_stacks(&writer);
+    malloc_trim(0); /* the large blocks of a table would not reuse the small ones just freed */
     yp_page_write_source(&writer, &source);
 
     struct yp_flat methods = yp_flat_table(writer.profile, YP_BY_METHOD);

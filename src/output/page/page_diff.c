@@ -7,6 +7,8 @@ yp_page_side(const struct yp_view_input *input, const struct yp_measure *measure
     struct yp_profile_query query = *input->query;
 
     query.by_name = query.exact_paths = true;
+    query.keeps_trunk =
+        true; /* two runs could be cut at different frames, and then match nowhere */
     query.weight = measure;
 
     struct yp_profile *profile = yp_profile_build(input->run, &query, input->error);

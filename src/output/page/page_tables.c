@@ -3,6 +3,7 @@
 
 #include "output/tables/tables.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 static const char *
@@ -45,6 +46,7 @@ put_view(struct yp_page_writer *writer, const struct yp_view *view, struct yp_vi
     fputs(",\n", writer->out);
     yp_view_table_free(result);
     *result = (struct yp_view_table){0};
+    malloc_trim(0);
 }
 
 static void
