@@ -33,14 +33,30 @@ append(struct yp_records *records, const void *bytes, size_t size)
     records->size += size;
 }
 
+/* Whether it tells of one moment, so that a flight recorder can drop it once that is old. */
+static bool
+is_logged(enum yp_record_type type)
+{
+    switch (type) {
+    case YP_RECORD_MARK:
+    case YP_RECORD_MARK_BEGUN:
+    case YP_RECORD_FIBER:
+    case YP_RECORD_QUERY:
+    case YP_RECORD_COLLECTION:
+    case YP_RECORD_PAUSE:
+    case YP_RECORD_HEAP:
+    case YP_RECORD_NATIVE_STACKS:
+    case YP_RECORD_SURVIVORS:
+    case YP_RECORD_CENSUS: return true;
+    default: return false;
+    }
+}
+
 struct yp_records *
 yp_record_begin(struct yp_channel *channel, enum yp_record_type type)
 {
-    bool log = type == YP_RECORD_MARK || type == YP_RECORD_MARK_BEGUN || type == YP_RECORD_FIBER ||
-               type == YP_RECORD_QUERY || type == YP_RECORD_COLLECTION || type == YP_RECORD_PAUSE ||
-               type == YP_RECORD_HEAP || type == YP_RECORD_NATIVE_STACKS ||
-               type == YP_RECORD_SURVIVORS || type == YP_RECORD_CENSUS;
-    struct yp_records *records = &channel->records[log ? YP_RECORDS_LOG : YP_RECORDS_NAMES];
+    struct yp_records *records =
+        &channel->records[is_logged(type) ? YP_RECORDS_LOG : YP_RECORDS_NAMES];
     pthread_mutex_lock(&channel->lock);
     while (records->size >= FULL_SIZE) yp_channel_stall(channel);
     records->start = records->size;
