@@ -37,6 +37,13 @@ has_exits(const struct yp_profile *profile)
     return has_tiers(profile) && profile->info->overall.flags & YP_PROCESS_TALLIES;
 }
 
+/* Samples have only the sends that YJIT left to dynamic dispatch. */
+static bool
+has_misses(const struct yp_profile *profile)
+{
+    return !yp_mode_has(profile->mode, YP_TAKES_SAMPLES) || has_tiers(profile);
+}
+
 static bool
 can_build(const struct yp_view_input *input)
 {
@@ -63,7 +70,7 @@ build_sections(const struct yp_view_input *input, struct yp_overview *overview)
         {"gem", has_all_paths},
         {"alloc", NULL},
         {"retained", NULL},
-        {"miss", NULL},
+        {"miss", has_misses},
         {"exit", has_exits},
         {"invalidation", has_exits},
     };
