@@ -34,8 +34,22 @@ class OverviewTest < RecorderTestCase
     found = shares(tool!("report"))
 
     assert_in_delta 100.0 * rows.sum { _1["waiting_ns"] } / whole, found["waiting"], 0.06
-    assert_in_delta 100.0 * in_c / whole, found["C"], 0.06
+    assert_in_delta 100.0 * in_c / whole, found.fetch("C", 0), 0.06
     assert_in_delta 100, found.values.sum, 0.3
+  end
+
+  def test_keeps_the_compiler_apart_from_ruby_and_c
+    skip_without_yjit
+    record("3000.times { eval('def hot(i) = i.to_s * 2'); hot(_1) }", mode: :sample, clock: :cpu,
+                                                                      flags: %w[--yjit-call-threshold=1])
+    rows = methods_in
+    whole = rows.sum { _1["self_ns"] + _1["gc_ns"] }
+    in_c = rows.select { _1["path"].to_s.empty? }.sum { _1["self_ns"] }
+    found = shares(tool!("report"))
+
+    assert_in_delta 100.0 * row(rows, "(YJIT compiler)")["self_ns"] / whole, found["JIT compiler"],
+                    0.06
+    assert_in_delta 100.0 * in_c / whole, found.fetch("C", 0), 0.06
   end
 
   def test_a_finding_keeps_the_selection_in_its_command

@@ -129,10 +129,11 @@ divide_running_time(struct yp_overview *overview)
     int64_t ruby_ns = 0, compiler_ns = 0;
 
     for (size_t i = 0; rows && i < methods->row_count; i++) {
-        int64_t ns = yp_cost_get(&rows[i].cost, YP_SELF).running_ns;
-
-        if (rows[i].method && rows[i].method->code) ruby_ns += ns;
-        if (YP_IS_COMPILER(rows[i].name)) compiler_ns += ns;
+        /* The compiler's frame has code, and can have native frames under it. */
+        if (YP_IS_COMPILER(rows[i].name))
+            compiler_ns += yp_cost_get(&rows[i].cost, YP_TOTAL).running_ns;
+        else if (rows[i].method && rows[i].method->code)
+            ruby_ns += yp_cost_get(&rows[i].cost, YP_SELF).running_ns;
     }
     add_part(overview, "Ruby", ruby_ns);
     add_part(overview, "C", overview->profile->root->total.running_ns - ruby_ns - compiler_ns);

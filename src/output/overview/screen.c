@@ -10,6 +10,8 @@
 
 enum { TOP_ROWS = 5, FEWER_ROWS = 3, FIGURES_SHOWN = 2 };
 
+#define SHOWN_AS_ZERO 0.05
+
 static void
 write_parts(FILE *out, const struct yp_overview *overview)
 {
@@ -17,10 +19,10 @@ write_parts(FILE *out, const struct yp_overview *overview)
 
     for (size_t i = 0; i < overview->part_count; i++) {
         const struct yp_time_part *part = &overview->parts[i];
+        double percent = 100 * (double)part->ns / (double)overview->whole_ns;
 
-        yp_list_line_add(
-            &line, part->name,
-            yp_human_percent(100 * (double)part->ns / (double)overview->whole_ns).text);
+        if (percent >= SHOWN_AS_ZERO)
+            yp_list_line_add(&line, part->name, yp_human_percent(percent).text);
     }
     fputs("\n\n", out);
 }
@@ -42,6 +44,17 @@ keep_main_columns(struct yp_table *table, size_t figures)
     table->column_count = kept;
 }
 
+/* In `gc` mode, most code has none. */
+static bool
+has_no_figure(const struct yp_table *table, size_t row)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].type != YP_COLUMN_TEXT &&
+            yp_cell_number(&table->columns[i], yp_table_row(table, row)) != 0)
+            return false;
+    return true;
+}
+
 static void
 write_top(FILE *out, const struct yp_overview *overview, const char *view, size_t rows,
           size_t figures)
@@ -53,6 +66,8 @@ write_top(FILE *out, const struct yp_overview *overview, const char *view, size_
     struct yp_table table = *whole;
     if (table.row_count > rows) table.row_count = rows;
     keep_main_columns(&table, figures);
+    while (table.row_count > 0 && has_no_figure(&table, table.row_count - 1)) table.row_count--;
+    if (table.row_count == 0) return;
     yp_table_write(out, &table, &style);
     fputc('\n', out);
 }
