@@ -122,6 +122,22 @@ class MissesTest < RecorderTestCase
     assert_equal 200, row(misses, "made.rb:1")["variety"]
   end
 
+  test_each_series("can stop while other Ractors name new shapes") do
+    result = ruby!(<<~'RUBY', env: { "MALLOC_PERTURB_" => "165" })
+      class Bag
+        def initialize(last) = [*1..30, last].each { instance_variable_set("@v#{_1}", 1) }
+        def first = @v1
+      end
+      BAGS = Ractor.make_shareable(Array.new(200) { Class.new(Bag).new(31 + _1 % 2) })
+      3.times { Ractor.new { loop { BAGS.each { _1.first } } } }
+      20.times { YarvProf.profile(mode: :count, out: "out") { sleep 0.001 } }
+      exit!(0)
+    RUBY
+
+    assert_empty result.err
+    assert_whole recordings("out/*.dat").last
+  end
+
   def call_misses_at(name) = row(misses.select { _1["kind"] == "call" }, name)["count"]
 
   def test_a_snapshot_and_a_killed_process_have_their_misses

@@ -61,7 +61,15 @@ yp_shape_detail_slowly(struct yp_stream *stream, VALUE object, uint64_t key)
 
     struct yp_text name;
     name.size = 0;
+    /* A variable's name needs the VM lock. Left to take that itself, it would join a barrier, in
+     * which another Ractor can stop the recording and free the stream. */
+    int saved_errno = errno;
+    unsigned level = 0;
+    yp_touch_stack();
+    RB_VM_LOCK_ENTER_LEV_NB(&level);
     yp_name_shape(&name, object);
+    RB_VM_LOCK_LEAVE_LEV(&level);
+    errno = saved_errno;
     *known = (struct yp_known_detail){key, .id = yp_detail_id(stream->session, &name, key)};
     return known->id;
 }
