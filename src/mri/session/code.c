@@ -184,7 +184,6 @@ yp_code_adopt(struct yp_session *session, const rb_iseq_t *iseq, uint32_t frame)
     ccan_list_add(&session->adopted, &code->node);
 
     code->id = ++session->codes;
-    body->yarv_prof.first_frame = frame;
     body->yarv_prof.code = code;
     if (counting) body->yarv_prof.counters = counters_offset(code, code->counts);
     describe(session->channel, iseq, code);

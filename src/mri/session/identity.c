@@ -45,6 +45,9 @@ describe_frame(struct yp_stream *stream, VALUE magic, const rb_iseq_t *iseq,
     if (id) {
         yp_name_frame(&frame, magic, iseq, method);
         write_frame(session->channel, id, code, &frame);
+        /* Only now, since another Ractor tallies under this id with no lock. */
+        if (iseq && !ISEQ_BODY(iseq)->yarv_prof.first_frame)
+            ISEQ_BODY(iseq)->yarv_prof.first_frame = id;
         /* Count mode's timer reads the table. */
         pthread_mutex_lock(&session->streams_lock);
         yp_ids_add(&stream->ids, yp_frame_key(magic, iseq, method), id);
