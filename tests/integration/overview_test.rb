@@ -13,7 +13,19 @@ class OverviewTest < RecorderTestCase
   RUBY
 
   def commands(text) = text.scan(/yarv-prof (.*)/).flatten.map { Shellwords.split(_1) }
-  def shares(text) = text[/^Time +(.*)/, 1].scan(/(\w[\w ]*) ([\d.]+)%/).to_h { [_1, _2.to_f] }
+
+  def shares
+    parts = tool!("report")[/^Time +(.*)/, 1].scan(/(\w[\w ]*) ([\d.]+)%/)
+    parts.to_h.transform_values(&:to_f)
+  end
+
+  # The block gives what a row of the table of methods adds to that part.
+  def assert_share(part, &block)
+    rows = methods_in
+    whole = rows.sum { _1.values_at("self_ns", "waiting_ns", "gvl_ns", "gc_ns").sum }
+
+    assert_in_delta 100.0 * rows.filter_map(&block).sum / whole, shares.fetch(part, 0), 0.06
+  end
 
   def test_fits_a_screen_and_each_of_its_commands_runs
     MODES.each do |mode|
@@ -28,28 +40,19 @@ class OverviewTest < RecorderTestCase
 
   def test_divides_the_time_as_the_tables_do
     record(PROGRAM, mode: :calls)
-    rows = methods_in
-    whole = rows.sum { _1["self_ns"] + _1["waiting_ns"] + _1["gvl_ns"] + _1["gc_ns"] }
-    in_c = rows.select { _1["path"].to_s.empty? }.sum { _1["self_ns"] }
-    found = shares(tool!("report"))
 
-    assert_in_delta 100.0 * rows.sum { _1["waiting_ns"] } / whole, found["waiting"], 0.06
-    assert_in_delta 100.0 * in_c / whole, found.fetch("C", 0), 0.06
-    assert_in_delta 100, found.values.sum, 0.3
+    assert_share("waiting") { _1["waiting_ns"] }
+    assert_share("C") { _1["self_ns"] if _1["path"].to_s.empty? }
+    assert_in_delta 100, shares.values.sum, 0.3
   end
 
   def test_keeps_the_compiler_apart_from_ruby_and_c
     skip_without_yjit
-    record("3000.times { eval('def hot(i) = i.to_s * 2'); hot(_1) }", mode: :sample, clock: :cpu,
-                                                                      flags: %w[--yjit-call-threshold=1])
-    rows = methods_in
-    whole = rows.sum { _1["self_ns"] + _1["gc_ns"] }
-    in_c = rows.select { _1["path"].to_s.empty? }.sum { _1["self_ns"] }
-    found = shares(tool!("report"))
+    record("3000.times { eval('def hot(i) = i.to_s * 2'); hot(_1) }",
+           mode: :sample, flags: %w[--yjit-call-threshold=1])
 
-    assert_in_delta 100.0 * row(rows, "(YJIT compiler)")["self_ns"] / whole, found["JIT compiler"],
-                    0.06
-    assert_in_delta 100.0 * in_c / whole, found.fetch("C", 0), 0.06
+    assert_share("JIT compiler") { _1["self_ns"] if _1["name"] == "(YJIT compiler)" }
+    assert_share("C") { _1["self_ns"] if _1["path"].to_s.empty? }
   end
 
   def test_a_finding_keeps_the_selection_in_its_command
