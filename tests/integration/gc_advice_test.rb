@@ -11,7 +11,7 @@ class GcAdviceTest < RecorderTestCase
   RUBY
 
   def advice(*args) = tool_csv("gc", "--advise", *args).to_h { [_1["name"], _1] }
-  def pasted = tool!("gc", "--advise").scan(/^export (\w+)=(\S+)$/).to_h
+  def pasted(*args) = tool!("gc", "--advise", *args).scan(/^export (\w+)=(\S+)$/).to_h
 
   test_each_series "pools agree with GC.stat_heap, and the full one is named" do
     before, after = JSON.parse(ruby!(<<~RUBY).out)
@@ -34,8 +34,9 @@ class GcAdviceTest < RecorderTestCase
 
   test_each_series "advised settings give the predicted collections and memory" do
     record(CHURN, mode: :gc)
-    predicted = advice
-    settings = pasted
+    # The budget leaves enough collections for a share of them to mean something.
+    predicted = advice("--budget", "8MB")
+    settings = pasted("--budget", "8MB")
     record(CHURN, mode: :gc, env: settings)
     real = advice.transform_values { _1["recorded"] }
 
