@@ -9,6 +9,8 @@ class GcAdviceTest < RecorderTestCase
     kept = Array.new(30_000) { Object.new }
     1_000_000.times { |i| [i, i, i, i, i, i, i, i, i, i, i, i] }
   RUBY
+  # As in real programs, each pool that holds much is also given garbage.
+  MIXED = CHURN.sub("{ |i| [i,", "{ |i| [Object.new,").freeze
 
   def advice(*args) = tool_csv("gc", "--advise", *args).to_h { [_1["name"], _1] }
   def pasted(*args) = tool!("gc", "--advise", *args).scan(/^export (\w+)=(\S+)$/).to_h
@@ -33,11 +35,11 @@ class GcAdviceTest < RecorderTestCase
   end
 
   test_each_series "advised settings give the predicted collections and memory" do
-    record(CHURN, mode: :gc)
+    record(MIXED, mode: :gc)
     # The budget leaves enough collections for a share of them to mean something.
     predicted = advice("--budget", "8MB")
     settings = pasted("--budget", "8MB")
-    record(CHURN, mode: :gc, env: settings)
+    record(MIXED, mode: :gc, env: settings)
     real = advice.transform_values { _1["recorded"] }
 
     assert_operator real["collections"], :<, predicted["collections"]["recorded"] / 2
