@@ -21,8 +21,16 @@ function amend(changes) {
   readAddress();
 }
 
-function go(changes) {
+// The history's copy serves a reload. Firefox can lose one that is written just before a new entry.
+const scrolls = new Map();
+function saveScroll() {
+  scrolls.set(location.hash, scrollY);
   history.replaceState({ scrollY }, "");
+}
+const savedScroll = () => scrolls.get(location.hash) ?? history.state.scrollY;
+
+function go(changes) {
+  saveScroll();
   if (addressWith(changes) !== addressWith({})) history.pushState(null, "", addressWith(changes));
   readAddress();
   onStateChange();
@@ -36,7 +44,7 @@ function followAddress(draw) {
   onStateChange = draw;
   history.scrollRestoration = "manual";
   addEventListener("popstate", follow);
-  addEventListener("scrollend", () => history.replaceState({ scrollY }, ""));
+  addEventListener("scrollend", saveScroll);
   follow();
 }
 

@@ -71,7 +71,7 @@ function scrollToPlace(view) {
   const isNew = place !== drawn.place;
   const top = lookUp("main").offsetTop - lookUp("header").offsetHeight;
   drawn.place = place;
-  if (history.state) return scrollTo(0, history.state.scrollY);
+  if (history.state) return scrollTo(0, savedScroll());
   if (isNew) scrollTo(0, view.key === "method" ? top : Math.min(scrollY, top));
   if (view.key !== "method" || !isNew)
     lookUp(".chosen")?.scrollIntoView({ block: isNew ? "center" : "nearest" });
