@@ -147,6 +147,7 @@ is_current(const struct yp_births *page, const struct yp_sampled_birth *sample)
 void
 yp_births_prune(struct yp_births *page)
 {
+    page->pruned = yp_register.collections;
     for (struct yp_sampled_birth **link = &page->sampled; *link;) {
         if (is_current(page, *link))
             link = &(*link)->next;
@@ -177,8 +178,11 @@ yp_birth_sample(rb_execution_context_t *ec, VALUE object, uint32_t site, uint32_
             .site = site,
             .interval = interval,
         };
-        yp_births_prune(page);
-        add_sample(page, sample);
+        /* Samples grow stale only in a collection, and an object's own is still the newest. */
+        if (page->pruned != yp_register.collections) yp_births_prune(page);
+        if (page->sampled && page->sampled->object == object) unlink_sample(&page->sampled);
+        sample->next = page->sampled;
+        page->sampled = sample;
     } else if (fits) {
         free(sample);
         give_up();

@@ -28,7 +28,8 @@ struct yp_sampled_birth {
 struct yp_births {
     struct yp_slots slots;
     struct ccan_list_node node;
-    struct yp_sampled_birth *sampled;
+    struct yp_sampled_birth *sampled; /* newest first */
+    uint32_t pruned;                  /* the collection after which it last was */
     uint32_t births[];
 };
 
