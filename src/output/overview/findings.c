@@ -77,7 +77,9 @@ static void
 find_retained(struct yp_overview *overview)
 {
     const struct yp_table *lines = yp_overview_table(overview, "retained");
-    if (!lines || number_at(lines, 0, "retained_bytes") < NOTABLE_BYTES) return;
+    double all = (double)overview->profile->root->total.retained_bytes;
+    if (!lines || number_at(lines, 0, "retained_bytes") < fmax(NOTABLE_BYTES, all * NOTABLE / 100))
+        return;
 
     const char *holder = text_at(lines, 0, "holder");
     ADD(overview, "report --by retained", "%s made at %s is still alive%s%s",
