@@ -30,10 +30,13 @@ class ProcessTest < RecorderTestCase
 
   # MRI survives a fault in the machine stack only by luck, so a probe must not cause one.
   EXACT_MODES.each do |mode|
+    # Each level of `evals` runs new code. That is compiled first, because stock Ruby too hangs if
+    # its parser overflows the stack inside malloc.
     test_each_series("rescues stack overflows in #{mode} mode") do
       assert_equal "rescued\n" * 9, ruby!(<<~RUBY, env: recorder_env(mode: mode)).out
         def blocks = [1].map { blocks }
-        def evals = eval("evals")
+        CODE = Array.new(15_000) { eval("proc { |_| evals }") }
+        def evals = [1].map(&CODE.push(CODE.shift).last)
         def strings = Class.new { def to_s = "\#{self}" }.new.to_s
         %i[blocks evals strings].each do |name|
           try = proc { begin; send(name); rescue SystemStackError; puts "rescued"; end }
