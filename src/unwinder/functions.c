@@ -49,7 +49,7 @@ add_symbols(struct yp_functions *functions, Dwfl_Module *module, int count)
         if (name && *name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size &&
             symbol.st_shndx != SHN_UNDEF)
             functions->all[functions->count++] =
-                (struct yp_function){{start, start + symbol.st_size}, .symbol = name};
+                (struct yp_native_function){{start, start + symbol.st_size}, .symbol = name};
     }
 }
 
@@ -57,7 +57,7 @@ add_symbols(struct yp_functions *functions, Dwfl_Module *module, int count)
 static int
 by_address(const void *a, const void *b)
 {
-    const struct yp_function *left = a, *right = b;
+    const struct yp_native_function *left = a, *right = b;
     if (left->code.start != right->code.start) return left->code.start < right->code.start ? -1 : 1;
     if (!left->symbol || !right->symbol) return !left->symbol - !right->symbol;
     int underscores = (int)strspn(left->symbol, "_") - (int)strspn(right->symbol, "_");
@@ -70,9 +70,9 @@ static void
 drop_overlaps(struct yp_functions *functions)
 {
     size_t kept = 0;
-    for (const struct yp_function *at = functions->all; at < functions->all + functions->count;
-         at++) {
-        const struct yp_function *last = kept ? &functions->all[kept - 1] : NULL;
+    for (const struct yp_native_function *at = functions->all;
+         at < functions->all + functions->count; at++) {
+        const struct yp_native_function *last = kept ? &functions->all[kept - 1] : NULL;
         if (!last || !last->symbol || at->code.start >= last->code.end)
             functions->all[kept++] = *at;
     }
@@ -97,10 +97,11 @@ edge_named(const char *symbol)
 static void
 find_edges(struct yp_functions *functions, uint64_t vm_loop)
 {
-    for (struct yp_function *at = functions->all; at < functions->all + functions->count; at++) {
+    for (struct yp_native_function *at = functions->all; at < functions->all + functions->count;
+         at++) {
         if (at->symbol) at->edge = edge_named(at->symbol);
     }
-    struct yp_function *loop = yp_function_at(functions, vm_loop);
+    struct yp_native_function *loop = yp_function_at(functions, vm_loop);
     if (loop) loop->edge = YP_THE_LOOP;
 }
 
@@ -126,7 +127,7 @@ yp_functions_read(Dwfl_Module *module, uint64_t vm_loop)
     return functions;
 }
 
-struct yp_function *
+struct yp_native_function *
 yp_function_at(const struct yp_functions *functions, uint64_t address)
 {
     size_t low = 0, high = functions->count;

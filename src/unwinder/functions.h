@@ -14,7 +14,7 @@ enum yp_edge {
     YP_THE_LOOP, /* and interprets it here, which is that frame's own time */
 };
 
-struct yp_function {
+struct yp_native_function {
     struct yp_address_range code;
     const char *symbol; /* or NULL */
     uint32_t id;        /* 0 until it is named */
@@ -22,12 +22,12 @@ struct yp_function {
 };
 
 struct yp_functions {
-    struct yp_function *all; /* by address; for `free` */
+    struct yp_native_function *all; /* by address; for `free` */
     size_t count;
 };
 
 struct yp_functions yp_functions_read(Dwfl_Module *module, uint64_t vm_loop);
 /* Or NULL. */
-struct yp_function *yp_function_at(const struct yp_functions *functions, uint64_t address);
+struct yp_native_function *yp_function_at(const struct yp_functions *functions, uint64_t address);
 
 #endif

@@ -14,7 +14,7 @@ char *demangle(const char *name, char *buffer, size_t *size, int *status) __asm_
 enum { LONGEST_NAME = 1024, RUST_HASH = sizeof "::h0123456789abcdef" - 1 };
 
 /* By its text, so a library that is loaded again keeps its ids. */
-struct name {
+struct function_name {
     uint32_t id;
     size_t size;
     char text[]; /* the function and its library, as two C strings */
@@ -23,7 +23,7 @@ struct name {
 static int
 by_text(const void *a, const void *b)
 {
-    const struct name *left = a, *right = b;
+    const struct function_name *left = a, *right = b;
     if (left->size != right->size) return left->size < right->size ? -1 : 1;
     return memcmp(left->text, right->text, left->size);
 }
@@ -43,7 +43,7 @@ cut_suffixes(char *name)
 static void
 spell(char name[LONGEST_NAME], const struct yp_native_frame *frame)
 {
-    const struct yp_function *function = frame->function;
+    const struct yp_native_function *function = frame->function;
     if (!function || !function->symbol) {
         snprintf(name, LONGEST_NAME, "%s+0x%" PRIx64, frame->library->name,
                  (function ? function->code.start : frame->address) - frame->library->bias);
@@ -72,10 +72,11 @@ id_of(struct yp_exchange *exchange, struct yp_capture *capture, size_t *used,
     size_t size = strlen(function) + strlen(frame->library->name) + 2;
     if (size > sizeof capture->bytes - *used || exchange->last_function == YP_MAX_ID) return 0;
 
-    struct name *name = yp_need(malloc(sizeof *name + size));
+    struct function_name *name = yp_need(malloc(sizeof *name + size));
     name->size = size;
     stpcpy(stpcpy(name->text, function) + 1, frame->library->name);
-    const struct name *found = *(struct name **)yp_need(tsearch(name, &known, by_text));
+    const struct function_name *found =
+        *(struct function_name **)yp_need(tsearch(name, &known, by_text));
     if (found != name) {
         free(name);
         return found->id;
@@ -93,7 +94,7 @@ yp_name_frames(struct yp_exchange *exchange, struct yp_capture *capture,
     uint32_t named = 0;
     capture->first_new = exchange->last_function + 1;
     for (; named < count; named++) {
-        struct yp_function *function = frames[named].function;
+        struct yp_native_function *function = frames[named].function;
         uint32_t id = function ? function->id : 0;
         if (!id) id = id_of(exchange, capture, &used, &frames[named]);
         if (!id) break;

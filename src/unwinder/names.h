@@ -6,7 +6,7 @@
 
 struct yp_native_frame {
     const struct yp_library *library;
-    struct yp_function *function; /* NULL if the library doesn't say where that begins */
+    struct yp_native_function *function; /* NULL if the library doesn't say where that begins */
     uint64_t address;
 };
 

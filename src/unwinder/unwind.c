@@ -77,7 +77,7 @@ visit(Dwfl_Frame *state, void *unused)
     if (!library || !yp_library_ran(library, walk.capture, walk.libraries->exchange->process))
         return DWARF_CB_ABORT;
 
-    struct yp_function *function = yp_function_at(&library->functions, pc);
+    struct yp_native_function *function = yp_function_at(&library->functions, pc);
     enum yp_edge edge = function ? function->edge : YP_NO_EDGE;
     if (edge == YP_NO_EDGE || (edge == YP_EDGE && interrupted))
         walk.frames[walk.depth++] = (struct yp_native_frame){library, function, pc};

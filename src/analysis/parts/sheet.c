@@ -37,7 +37,7 @@ yp_sheet_at(struct yp_sheet *sheet, const struct yp_part *part, uint32_t node, i
 }
 
 /* Has what a cell is sorted by, since the cells themselves don't fit in the cache. */
-struct sort_key {
+struct cell_order {
     uint64_t part, place;
     struct yp_sheet_cell *cell;
 };
@@ -45,7 +45,7 @@ struct sort_key {
 static int
 compare_keys(const void *left, const void *right)
 {
-    const struct sort_key *a = left, *b = right;
+    const struct cell_order *a = left, *b = right;
 
     return a->part != b->part ? YP_COMPARE(a->part, b->part) : YP_COMPARE(b->place, a->place);
 }
@@ -65,11 +65,11 @@ yp_sheet_cells(const struct yp_sheet *sheet)
 {
     size_t count = sheet->index.count;
     struct yp_sheet_cell **cells = yp_alloc(count, sizeof(void *));
-    struct sort_key *keys = yp_alloc(count, sizeof *keys);
+    struct cell_order *keys = yp_alloc(count, sizeof *keys);
 
     for (size_t i = 0, slot = 0; i < count; i++) keys[i].cell = next_cell(sheet, &slot);
-    for (struct sort_key *key = keys; key < keys + count; key++)
-        *key = (struct sort_key){key->cell->part->number, key->cell->key.third, key->cell};
+    for (struct cell_order *key = keys; key < keys + count; key++)
+        *key = (struct cell_order){key->cell->part->number, key->cell->key.third, key->cell};
     qsort(keys, count, sizeof *keys, compare_keys);
     for (size_t i = 0; i < count; i++) cells[i] = keys[i].cell;
     free(keys);

@@ -13,7 +13,7 @@ struct retained_sum {
     int64_t most[ELECTIONS]; /* the bytes of the one that leads */
 };
 
-struct candidate {
+struct retained_candidate {
     struct yp_key key; /* a sum, a text, and the election with any line */
     int64_t bytes;
 };
@@ -29,7 +29,7 @@ leads(struct retained_sums *all, struct retained_sum *sum, enum election electio
       uint32_t line, int64_t bytes)
 {
     struct yp_key key = {sum, text, (uint64_t)line * ELECTIONS + election};
-    struct candidate *candidate =
+    struct retained_candidate *candidate =
         yp_index_get(&all->candidates, key, &all->arena, sizeof *candidate);
 
     candidate->bytes = yp_saturated_sum(candidate->bytes, bytes);

@@ -19,7 +19,7 @@ struct site {
 };
 
 /* A number for any other key: a count, or a place in an array from 1. */
-struct entry {
+struct tally_entry {
     struct yp_key key;
     size_t number;
 };
@@ -31,10 +31,10 @@ struct tally_sums {
     struct yp_arena arena;
 };
 
-static struct entry *
+static struct tally_entry *
 entry_in(struct tally_sums *sums, struct yp_index *index, struct yp_key key)
 {
-    return yp_index_get(index, key, &sums->arena, sizeof(struct entry));
+    return yp_index_get(index, key, &sums->arena, sizeof(struct tally_entry));
 }
 
 static struct site *
@@ -118,7 +118,8 @@ add_detail(struct tally_sums *sums, const struct yp_tally *tally)
     if (!owner || owner->row.instruction != tally->instruction || !*tally->detail) return;
 
     struct yp_tally_row *row = &owner->row;
-    struct entry *detail = entry_in(sums, &sums->details, (struct yp_key){row, tally->detail, 0});
+    struct tally_entry *detail =
+        entry_in(sums, &sums->details, (struct yp_key){row, tally->detail, 0});
     if (!detail->number) {
         row->details =
             yp_extend(&sums->table.arena, row->details, row->detail_count, sizeof *row->details);
