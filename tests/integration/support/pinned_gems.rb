@@ -25,14 +25,18 @@ module PinnedGems
 
   # The environment in which a program finds these sets.
   def gems(*sets)
-    missing = SETS.values_at(*sets).flatten.select do |gem|
-      Dir["#{gem_home}/specifications/#{gem.tr(':', '-')}{,-*}.gemspec"].empty?
+    FileUtils.mkdir_p(gem_home)
+    File.open(gem_home) do |lock|
+      lock.flock(File::LOCK_EX) # another file's tests can be installing them
+      missing = SETS.values_at(*sets).flatten.reject { installed?(_1) }
+      install_gems(missing) if missing.any?
     end
-    install_gems(missing) if missing.any?
     { "GEM_HOME" => gem_home }
   end
 
   private
+
+  def installed?(gem) = Dir["#{gem_home}/specifications/#{gem.tr(':', '-')}{,-*}.gemspec"].any?
 
   def install_gems(names)
     run_command!(ruby_path, File.join(File.dirname(File.realpath(ruby_path)), "gem"), "install",
