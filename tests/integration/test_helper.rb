@@ -59,6 +59,15 @@ class IntegrationTest < Minitest::Test
     path(name)
   end
 
+  # Test files run side by side, so they take turns to install into a folder that they share.
+  def exclusively(folder)
+    FileUtils.mkdir_p(folder)
+    File.open(folder) do |lock|
+      lock.flock(File::LOCK_EX)
+      yield
+    end
+  end
+
   # Runs a command with no shell, and returns its Result. The block, if any, gets the running
   # command's pid. Whatever the command started and left running is killed.
   def run_command(program, *args, env: {}, timeout: TIMEOUT, **options, &block)

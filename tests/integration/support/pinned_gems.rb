@@ -25,9 +25,7 @@ module PinnedGems
 
   # The environment in which a program finds these sets.
   def gems(*sets)
-    FileUtils.mkdir_p(gem_home)
-    File.open(gem_home) do |lock|
-      lock.flock(File::LOCK_EX) # another file's tests can be installing them
+    exclusively(gem_home) do
       missing = SETS.values_at(*sets).flatten.reject { installed?(_1) }
       install_gems(missing) if missing.any?
     end

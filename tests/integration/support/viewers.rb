@@ -78,7 +78,9 @@ module Viewers
   end
 
   def speedscope_page
-    unless File.exist?(SPEEDSCOPE)
+    exclusively(NPM) do
+      next if File.exist?(SPEEDSCOPE)
+
       run_command!("npm", "install", "--ignore-scripts", "--prefix", NPM, SPEEDSCOPE_PACKAGE)
     end
     SPEEDSCOPE
