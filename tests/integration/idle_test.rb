@@ -50,6 +50,30 @@ class IdleTest < RecorderTestCase
       assert_includes waited("--idle"), "Thread#join"
     end
 
+    define_method("test_a_suite_in_#{mode}_mode_does_not_wait_for_its_workers") do
+      record(<<~RUBY, mode:)
+        def check = sleep(0.1)
+        def supervise = Process.wait(fork { YarvProf.mark("it works", kind: :test) { check } })
+        supervise
+      RUBY
+
+      assert_includes waited, "Object#check"
+      refute_includes waited, "Process.wait"
+    end
+
+    define_method("test_a_reaper_that_starts_late_is_idle_in_#{mode}_mode") do
+      record(<<~RUBY, mode:)
+        def boot = sleep(0.2)
+        def reap = (sleep 60 while true)
+        boot
+        Thread.new { reap }
+        sleep 0.08
+      RUBY
+
+      assert_equal %w[boot], ours(waited)
+      assert_equal %w[boot reap], ours(waited("--idle"))
+    end
+
     define_method("test_a_tree_under_a_mark_starts_there_in_#{mode}_mode") do
       record(SERVER, mode:)
       whole = tree("--mark", "GET /")

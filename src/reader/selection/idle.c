@@ -7,7 +7,8 @@
 static bool
 is_served(const struct yp_mark *mark)
 {
-    return strcmp(mark->kind, "request") == 0 || strcmp(mark->kind, "job") == 0;
+    return strcmp(mark->kind, "request") == 0 || strcmp(mark->kind, "job") == 0 ||
+           strcmp(mark->kind, "test") == 0;
 }
 
 void
@@ -61,8 +62,10 @@ looks_idle(const struct yp_idleness *idleness, const struct yp_wait *wait)
     /* A main thread that serves may be a script or a test, whose other waits are its work. */
     if (serving) return !(thread->main && idleness->serves[thread->index]) || asks_for_work(wait);
     if (thread->main || wait->depth > YP_OUTER_LOOP_FRAMES) return false;
-    return asks_for_work(wait) ||
-           (thread->unfinished &&
+    if (asks_for_work(wait)) return true;
+    /* Nothing waited for the thread, so it is one that wakes now and then, such as a reaper. */
+    return thread->unfinished &&
+           (is_named(wait->frames[0], "Kernel#sleep") ||
             wait->when.to_ns - wait->when.from_ns > (process->end_ns - process->start_ns) / 2);
 }
 
