@@ -19,6 +19,8 @@ yp_label_before_file(struct yp_arena *arena, const struct yp_method *method)
     const char *name = method->name;
 
     if (strcmp(name, "<top (required)>") == 0) return "<top (required)> ";
+    /* Ruby names the frame in which it loads an extension by the path. */
+    if (*name == '/' && strcmp(name, method->path) == 0) return "(loading) ";
     if (!method->is_template) return NULL;
     return yp_arena_sprintf(arena, "%.*s", (int)(yp_enclosing_name(method) - name), name);
 }

@@ -134,6 +134,12 @@ class NamesTest < IntegrationTest
     assert_equal([1, 2], %w[Greets#greet String#upcase].map { row(methods, _1)["count"] })
   end
 
+  def test_the_loading_of_an_extension_is_called_by_its_file
+    record('require "etc"', mode: :calls)
+
+    assert_match(%r{ \(loading\) [^/ ]+/etc\.so }, tool!("report", "--by", "method", "--limit", 0))
+  end
+
   test_each_series "every view works on a stack 10,000 deep" do
     record(<<~RUBY, env: { "RUBY_THREAD_VM_STACK_SIZE" => "8000000" })
       def leaf = nil
