@@ -31,7 +31,7 @@ write_text(struct yp_request *request, struct yp_jit_summary *summary)
     yp_jit_summary_write(yp_results(request), summary);
     write_top(request, "By method", "tier", yp_tier_table(&summary->tiers, 0, arena));
     write_top(request, "Hot in the interpreter", "interpreted",
-              yp_interpreted_table(&summary->tiers, HOT_PERCENT, arena));
+              yp_interpreted_table(summary->info, &summary->tiers, HOT_PERCENT, arena));
     write_top(request, "Side exits", "exit",
               yp_exit_table(summary->info, &summary->exits, 0, arena));
     write_top(request, "Invalidations", "invalidation",

@@ -27,7 +27,7 @@ is_too_small(int64_t part, int64_t whole, double min_percent)
 struct tier_entry {
     struct yp_tier_times times;
     const char *name, *label, *path, *location, *reason, *why;
-    int64_t line;
+    int64_t line, exit_line;
     double percent;
 };
 
@@ -47,6 +47,7 @@ tier_entry(const struct yp_tier_times *times, double percent, struct yp_arena *a
         .reason = times->interpreted_ns ? reasons[times->reason].key : "",
         .why = reasons[times->reason].text,
         .line = method->line,
+        .exit_line = YP_BLANK,
         .percent = percent,
     };
 }
@@ -93,9 +94,22 @@ yp_tier_table(const struct yp_tier_profile *profile, double min_percent, struct 
     return table;
 }
 
+/* A few exits ahead of a long loop are far down the table of exits. */
+static void
+name_commonest_exit(struct tier_entry *entry, const struct yp_tally_table *exits,
+                    struct yp_arena *arena)
+{
+    for (const struct yp_tally_row *row = exits->rows; row < exits->rows + exits->count; row++) {
+        if (row->method != entry->times.method) continue;
+        entry->exit_line = row->instruction->line;
+        entry->why = yp_arena_sprintf(arena, "%s at line %d", entry->why, (int)entry->exit_line);
+        return;
+    }
+}
+
 struct yp_table
-yp_interpreted_table(const struct yp_tier_profile *profile, double min_percent,
-                     struct yp_arena *arena)
+yp_interpreted_table(const struct yp_info *info, const struct yp_tier_profile *profile,
+                     double min_percent, struct yp_arena *arena)
 {
     static const struct yp_column columns[] = {
         TIER_COLUMN("name", NULL, TEXT, name, 0),
@@ -105,6 +119,9 @@ yp_interpreted_table(const struct yp_tier_profile *profile, double min_percent,
         TIER_COLUMN("compiled_ns", NULL, TIME, times.compiled_ns, 0),
         TIER_COLUMN(NULL, "Why", TEXT, why, 0),
     };
+    static const struct yp_column exit_line = TIER_COLUMN("exit_line", NULL, ID, exit_line, 0);
+    struct yp_tally_table exits =
+        yp_tally_table(info, &(struct yp_tally_query){.kinds = YP_EXITS, .by = YP_TALLY_BY_LINE});
     struct tier_entry *entries = yp_alloc(profile->method_count, sizeof *entries);
     struct yp_table table = YP_TABLE(entries, 0);
 
@@ -112,11 +129,16 @@ yp_interpreted_table(const struct yp_tier_profile *profile, double min_percent,
         const struct yp_tier_times *times = &profile->methods[i];
         double percent = 100 * (double)times->interpreted_ns / (double)profile->sum.all_ns;
 
-        if (percent > 0 && percent >= min_percent)
-            entries[table.row_count++] = tier_entry(times, percent, arena);
+        if (percent <= 0 || percent < min_percent) continue;
+
+        struct tier_entry *entry = &entries[table.row_count++];
+        *entry = tier_entry(times, percent, arena);
+        if (times->reason == YP_TIER_EXITED) name_commonest_exit(entry, &exits, arena);
     }
+    yp_tally_table_free(&exits);
     yp_table_add(&table, columns, YP_LENGTH(columns));
     add_method_columns(&table);
+    yp_table_add(&table, &exit_line, 1);
     yp_table_sort(&table, yp_table_column(&table, "percent"));
     return table;
 }

@@ -15,7 +15,8 @@ struct yp_table yp_tier_table(const struct yp_tier_profile *profile, double min_
                               struct yp_arena *arena);
 
 /* The methods that spent a large enough part of the whole in the interpreter, and why. */
-struct yp_table yp_interpreted_table(const struct yp_tier_profile *profile, double min_percent,
+struct yp_table yp_interpreted_table(const struct yp_info *info,
+                                     const struct yp_tier_profile *profile, double min_percent,
                                      struct yp_arena *arena);
 
 struct yp_table yp_exit_table(const struct yp_info *info, const struct yp_tally_table *exits,

@@ -40,8 +40,10 @@ build_tiers(const struct yp_view_input *input, struct yp_view_table *out)
     if (!has_tiers(input) ||
         !yp_tier_profile_read(input->run, input->query, &profile, input->error))
         return false;
-    out->table = (input->view == &yp_tier_view ? yp_tier_table : yp_interpreted_table)(
-        &profile, input->min_percent, &out->arena);
+    out->table = input->view == &yp_tier_view
+                     ? yp_tier_table(&profile, input->min_percent, &out->arena)
+                     : yp_interpreted_table(yp_run_info(input->run), &profile, input->min_percent,
+                                            &out->arena);
     out->no_totals = true;
     free(profile.methods);
     return true;
