@@ -1,10 +1,12 @@
 # frozen_string_literal: true
 
 require_relative "support/recorder_test_case"
+require_relative "support/terminal"
 require_relative "support/viewers"
 
 # Marks in tables, in exports, and in a count's diff.
 class MarkReportsTest < RecorderTestCase
+  include Terminal
   include Viewers
 
   PROGRAM = <<~RUBY
@@ -30,6 +32,19 @@ class MarkReportsTest < RecorderTestCase
       assert_equal request["max_ns"], request["p99_ns"]
       assert_includes 1.9e7...request["max_ns"], request["p50_ns"]
     end
+  end
+
+  def test_the_kind_that_a_pattern_names_comes_first_and_a_test_has_room_for_its_name
+    name = "An order with a coupon that has expired is refused"
+    record(<<~RUBY, mode: :calls)
+      [#{name.dump}, "other"].each do |name|
+        YarvProf.mark(name, kind: :test) { YarvProf.mark("create", kind: :factory) { sleep 0.05 } }
+      end
+      YarvProf.mark("empty", kind: :test) {}
+    RUBY
+
+    assert_equal(%w[test test test factory], marks("--mark", "test:*").map { _1["kind"] })
+    assert_includes on_terminal("report", "--by", "mark", "--mark", "test:*", columns: 110), name
   end
 
   test_each_series "splits a mark's time as a report of that mark does" do

@@ -1,9 +1,12 @@
 # frozen_string_literal: true
 
 require_relative "support/store_test_case"
+require_relative "support/terminal"
 
 # Real Rails and SQLite under clustered Puma, with no change to the application.
 class RailsTest < StoreTestCase
+  include Terminal
+
   SEARCH = "/search/#{SECRETS[0]}?token=#{SECRETS[1]}&pin=#{SECRETS[2]}".freeze
   LOAD = { "/orders" => 12, SEARCH => 17, "/export" => 9, "/#{SECRETS[0]}/missing" => 2 }.freeze
   REQUESTS = ["GET /orders", "GET /search/:term", "GET /export", "GET (no route)"]
@@ -15,6 +18,7 @@ class RailsTest < StoreTestCase
     assert_whole
     assert_requests_are_ranked
     assert_n_plus_one_is_found
+    assert_includes on_terminal("report", "--by", "query", "--limit", 3, columns: 100), ITEMS[0, 29]
     assert_equal({ "orders/index.html.erb" => 12, "orders/_order.html.erb" => 12 * ORDERS },
                  counts(marks, "view").slice("orders/index.html.erb", "orders/_order.html.erb"))
     assert_equal 1, counts(marks, "initializer")["config/initializers/catalogue.rb"]

@@ -1,11 +1,11 @@
 # frozen_string_literal: true
 
-require "io/console"
-require "pty"
+require_relative "support/terminal"
 require_relative "views_helper"
 
 # report, tree, callers and annotate: their layouts, filters and errors.
 class ViewsTest < IntegrationTest
+  include Terminal
   include ViewsHelper
 
   SHOP = <<~RUBY
@@ -247,15 +247,6 @@ class ViewsTest < IntegrationTest
     result = assert_success(tool("report"))
     assert_match(/^# Incomplete: yarv-prof.dat ends at/, result.out)
     assert_match(/warning/, result.err)
-  end
-
-  def on_terminal(*command, env: {})
-    PTY.open do |screen, terminal|
-      terminal.winsize = [24, 72]
-      assert_success tool(*command, env: { "TERM" => "xterm" }.merge(env), out: terminal)
-      terminal.puts "END"
-      screen.gets("END").force_encoding("UTF-8")
-    end
   end
 
   def test_text_fits_a_terminal_and_has_colour_only_there

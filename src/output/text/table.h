@@ -30,6 +30,7 @@ enum yp_column_flag {
     YP_COLUMN_ASCENDING = 32, /* sorts smallest first, as text does anyway */
     YP_COLUMN_INDENTED = 64,  /* a name that is shortened at its end, not in its middle */
     YP_COLUMN_NESTED = 128,   /* one that is shortened at its start, after the guides of a tree */
+    YP_COLUMN_LONG = 256,     /* a name that needs twice the usual room, such as a sentence */
     /* After a name, where it is or what it is in. */
     YP_COLUMN_REMARK = YP_COLUMN_NAME | YP_COLUMN_DIM | YP_COLUMN_HIDE_ZERO,
 };

@@ -16,6 +16,7 @@
 enum {
     GAP = 2,
     ROOMY_NAME = 28, /* optional columns go before a name gets less than this */
+    LONG_NAME = 2 * ROOMY_NAME,
     SHORTEST_NAME = 14,
     WIDEST_PADDING = 72, /* one long name must not push the next column away in every row */
     HOT_PERCENT = 10,
@@ -153,12 +154,24 @@ line_width(const struct layout *layout, size_t name_width)
     return width;
 }
 
+/* The least that a line should have, before its optional columns go. */
+static size_t
+roomy_width(const struct layout *layout)
+{
+    size_t width = line_width(layout, ROOMY_NAME);
+
+    for (const struct slot *slot = layout->slots; slot < layout->slots + layout->count; slot++)
+        if (slot->column->flags & YP_COLUMN_LONG)
+            width += capped_width(slot, LONG_NAME) - capped_width(slot, ROOMY_NAME);
+    return width;
+}
+
 static void
 fit(struct layout *layout, size_t width)
 {
     size_t name_width = 2 * width;
 
-    for (size_t i = layout->count; i-- > 0 && line_width(layout, ROOMY_NAME) > width;) {
+    for (size_t i = layout->count; i-- > 0 && roomy_width(layout) > width;) {
         if (!(layout->slots[i].column->flags & YP_COLUMN_OPTIONAL)) continue;
         layout->count--;
         memmove(&layout->slots[i], &layout->slots[i + 1],

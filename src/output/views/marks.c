@@ -3,6 +3,7 @@
 #include "output/views/views.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { SPARE = YP_COLUMN_OPTIONAL | YP_COLUMN_HIDE_ZERO };
 
@@ -79,6 +80,16 @@ footnote(const struct yp_mark_table *marks, bool instances)
                : "\n# Other views take --mark ID\n";
 }
 
+/* Whether a pattern such as test:* asks for this kind, and not only for what is inside such marks.
+ */
+static bool
+names_kind(const char *pattern, const char *kind)
+{
+    size_t length = strlen(kind);
+
+    return pattern && length && strncmp(pattern, kind, length) == 0 && pattern[length] == ':';
+}
+
 static bool
 build(const struct yp_view_input *input, struct yp_view_table *out, bool instances)
 {
@@ -98,10 +109,12 @@ build(const struct yp_view_input *input, struct yp_view_table *out, bool instanc
     struct mark_entry *entries = yp_alloc(marks.count, sizeof *entries);
 
     out->table = (struct yp_table)YP_TABLE(entries, 0);
-    for (size_t i = 0; i < marks.count; i++) {
-        const struct yp_mark_row *row = &marks.rows[i];
+    /* In two turns, of which the first takes the kind that was asked for. */
+    for (size_t i = 0; i < 2 * marks.count; i++) {
+        const struct yp_mark_row *row = &marks.rows[i % marks.count];
         const struct yp_mark *mark = row->slowest;
 
+        if (names_kind(input->query->selection.mark, mark->kind) != (i < marks.count)) continue;
         if (100 * (double)row->total_ns < input->min_percent * (run->end_ns - run->start_ns))
             continue;
         entries[out->table.row_count++] =
@@ -113,6 +126,8 @@ build(const struct yp_view_input *input, struct yp_view_table *out, bool instanc
     add_length_columns(&out->table, instances);
     add_figure_columns(&out->table, run);
     ADD_COLUMNS(&out->table, last);
+    if (names_kind(input->query->selection.mark, "test"))
+        out->table.columns[out->table.column_count - 1].flags |= YP_COLUMN_LONG;
     out->no_totals = true;
     out->footnote = footnote(&marks, instances);
     free(marks.rows);
