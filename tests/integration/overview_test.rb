@@ -51,6 +51,7 @@ class OverviewTest < RecorderTestCase
     record("3000.times { eval('def hot(i) = i.to_s * 2'); hot(_1) }",
            mode: :sample, flags: %w[--yjit-call-threshold=1])
 
+    assert_match(/\(YJIT compiler\)$/, tool!("report", "--by", "method"))
     assert_share("JIT compiler") { _1["self_ns"] if _1["name"] == "(YJIT compiler)" }
     assert_share("C") { _1["self_ns"] if _1["path"].to_s.empty? }
   end

@@ -47,7 +47,7 @@ add(struct retained_sums *all, const struct yp_retained *retained, enum yp_retai
     const char *path = at ? at->code->path : "";
     int32_t line = at ? at->line : 0;
     int64_t bytes = (int64_t)part->bytes;
-    bool internal = by == YP_RETAINED_BY_LINE && part->flags & YP_SURVIVORS_INTERNAL;
+    bool internal = part->flags & YP_SURVIVORS_INTERNAL;
     struct yp_key key = by == YP_RETAINED_BY_LINE
                             ? (struct yp_key){path, NULL, (uint64_t)(uint32_t)line << 1 | internal}
                             : (struct yp_key){.first = part->class_name};

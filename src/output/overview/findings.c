@@ -4,16 +4,17 @@
 #include "output/text/cell.h"
 #include "output/text/escape.h"
 #include "output/text/units.h"
+#include "support/glob.h"
 
 #include <string.h>
 
 /* Shares of the time, in percent, from which something is worth a line. */
-enum { NOTABLE = 10, LARGE = 25, MOST = 50 };
+enum { SLIGHT = 2, NOTABLE = 10, LARGE = 25, MOST = 50 };
 
 /* In a shorter run, every share is Ruby's own start. */
 enum { LEAST_NS = 20 * 1000 * 1000 };
 
-enum { NOTABLE_BYTES = 1 << 20 };
+enum { NOTABLE_BYTES = 1 << 20, ROOTS_TRIED = 10 };
 
 static void
 add(struct yp_overview *overview, const char *command, const char *text)
@@ -41,6 +42,15 @@ static double
 percent_of_time(const struct yp_overview *overview, double ns)
 {
     return overview->whole_ns < LEAST_NS ? 0 : 100 * ns / (double)overview->whole_ns;
+}
+
+/* As a table's Self% and Total%, which leave GC out of the whole. */
+static double
+percent_in_tables(const struct yp_overview *overview, double ns)
+{
+    double whole = (double)(overview->whole_ns - overview->profile->root->total.gc_ns);
+
+    return overview->whole_ns < LEAST_NS || whole <= 0 ? 0 : 100 * ns / whole;
 }
 
 static const char *
@@ -73,18 +83,66 @@ find_n_plus_one(struct yp_overview *overview)
     }
 }
 
+/* The start of a holder, as far as names one variable or constant. */
+static size_t
+root_length(const char *holder)
+{
+    static const char step[] = " -> ", thread[] = "Thread -> ";
+    size_t skipped = strncmp(holder, thread, strlen(thread)) == 0 ? strlen(thread) : 0;
+    const char *end = strstr(holder + skipped, step);
+
+    return end ? (size_t)(end - holder) : strlen(holder);
+}
+
+/* Rows of retained memory that have one root. */
+struct held {
+    size_t largest, rows;
+    double bytes;
+};
+
+static struct held
+held_with(const struct yp_table *lines, size_t first)
+{
+    const char *holder = text_at(lines, first, "holder");
+    size_t length = root_length(holder), end = length ? lines->row_count : first + 1;
+    struct held held = {.largest = first};
+
+    for (size_t i = first; i < end; i++) {
+        const char *other = text_at(lines, i, "holder");
+        if (root_length(other) != length || strncmp(other, holder, length) != 0) continue;
+
+        held.rows++;
+        held.bytes += number_at(lines, i, "retained_bytes");
+    }
+    return held;
+}
+
+/* A model or a parsed document is made on many lines, none of which need stand out. */
 static void
 find_retained(struct yp_overview *overview)
 {
     const struct yp_table *lines = yp_overview_table(overview, "retained");
     double all = (double)overview->profile->root->total.retained_bytes;
-    if (!lines || number_at(lines, 0, "retained_bytes") < fmax(NOTABLE_BYTES, all * NOTABLE / 100))
-        return;
+    struct held most = {0};
 
-    const char *holder = text_at(lines, 0, "holder");
-    ADD(overview, "report --by retained", "%s made at %s is still alive%s%s",
-        yp_human_bytes(number_at(lines, 0, "retained_bytes")).text, place_at(overview, lines, 0),
-        *holder ? ", in " : "", holder);
+    for (size_t i = 0; lines && i < lines->row_count && i < ROOTS_TRIED; i++) {
+        struct held held = held_with(lines, i);
+
+        if (held.bytes > most.bytes) most = held;
+    }
+    if (most.bytes < fmax(NOTABLE_BYTES, all * NOTABLE / 100)) return;
+
+    const char *holder = text_at(lines, most.largest, "holder");
+    double bytes = number_at(lines, most.largest, "retained_bytes");
+    const char *command = yp_path_in_gem(text_at(lines, most.largest, "path"))
+                              ? "report --by retained --exclude gems"
+                              : "report --by retained";
+    if (100 * bytes >= MOST * most.bytes)
+        ADD(overview, command, "%s made at %s is still alive%s%s", yp_human_bytes(bytes).text,
+            place_at(overview, lines, most.largest), *holder ? ", in " : "", holder);
+    else
+        ADD(overview, command, "About %s made on %zu lines is still alive, in %.*s",
+            yp_human_bytes(most.bytes).text, most.rows, (int)root_length(holder), holder);
 }
 
 /* Whether a view's first row happened this often in each second of running time, which in a
@@ -179,6 +237,82 @@ find_waiting(struct yp_overview *overview)
             yp_human_percent(percent).text, row->name);
 }
 
+/* The slowest of a kind of mark that is a part of others, or comes before them. */
+static void
+find_mark(struct yp_overview *overview, const char *kind)
+{
+    const struct yp_table *marks = overview->narrowed ? NULL : yp_overview_table(overview, "mark");
+
+    for (size_t i = 0; marks && i < marks->row_count; i++) {
+        const char *name = text_at(marks, i, "name");
+        /* That one only runs the files of config/initializers, which have marks of their own. */
+        if (strcmp(text_at(marks, i, "kind"), kind) != 0 ||
+            strcmp(name, "load_config_initializers") == 0)
+            continue;
+
+        double ns = number_at(marks, i, "total_ns");
+        if (percent_of_time(overview, ns) >= NOTABLE)
+            ADD(overview,
+                yp_arena_sprintf(&overview->arena, "report --by mark --mark '%s:*'", kind),
+                "The %s %s takes %s in all", kind, name, yp_human_time(ns).text);
+        return;
+    }
+}
+
+static void
+find_marks(struct yp_overview *overview)
+{
+    find_mark(overview, "factory");
+    find_mark(overview, "initializer");
+}
+
+static bool
+loads_files(const char *name)
+{
+    static const char *const loaders[] = {
+        "Kernel#require*", "Kernel.require*", "Kernel#load", "RubyVM::InstructionSequence.*",
+        "Bootsnap::*",
+    };
+
+    for (size_t i = 0; i < YP_LENGTH(loaders); i++)
+        if (yp_glob(loaders[i], name, "")) return true;
+    return false;
+}
+
+static void
+find_loading(struct yp_overview *overview)
+{
+    const struct yp_table *methods = yp_overview_table(overview, "method");
+    int64_t ns = 0;
+
+    for (size_t i = 0; methods && i < methods->row_count; i++) {
+        const struct yp_row *row = (const struct yp_row *)methods->rows + i;
+
+        if (loads_files(row->name)) ns += yp_cost_get(&row->cost, YP_SELF).running_ns;
+    }
+
+    double percent = percent_in_tables(overview, (double)ns);
+    if (percent >= NOTABLE)
+        ADD(overview, "tree --include '<top (required)>'",
+            "Finding and compiling files takes %s of the time", yp_human_percent(percent).text);
+}
+
+/* In a framework, the first lines of the table are no place to make a change. */
+static void
+find_gem_caller(struct yp_overview *overview)
+{
+    const struct yp_table *lines = yp_overview_table(overview, "line");
+    if (!lines || yp_is_own_path(text_at(lines, 0, "path"))) return;
+
+    struct yp_gem_caller caller = yp_heaviest_gem_caller(overview->profile);
+    double percent = percent_in_tables(overview, (double)caller.running_ns);
+    if (percent >= SLIGHT)
+        ADD(overview, "report --by line --exclude gems",
+            "The gems that %s calls take %s of the time",
+            yp_location(&overview->arena, caller.site->code->path, caller.site->line),
+            yp_human_percent(percent).text);
+}
+
 /* Its own name says little of which code to change. */
 static void
 find_c_function(struct yp_overview *overview)
@@ -186,9 +320,12 @@ find_c_function(struct yp_overview *overview)
     const struct yp_table *methods = yp_overview_table(overview, "method");
     const struct yp_row *row = methods ? methods->rows : NULL;
 
-    if (!row || !row->method || row->method->code || YP_IS_COMPILER(row->name)) return;
+    if (!row || !row->method || row->method->code || YP_IS_COMPILER(row->name) ||
+        loads_files(row->name))
+        return;
 
-    double percent = percent_of_time(overview, (double)yp_cost_get(&row->cost, YP_SELF).running_ns);
+    double percent =
+        percent_in_tables(overview, (double)yp_cost_get(&row->cost, YP_SELF).running_ns);
     if (percent >= NOTABLE)
         ADD(overview, callers_of(overview, row->name), "The C function %s takes %s of the time",
             row->name, yp_human_percent(percent).text);
@@ -200,7 +337,7 @@ find_gem(struct yp_overview *overview)
     const struct yp_table *gems = yp_overview_table(overview, "gem");
     if (!gems || *text_at(gems, 0, "name") == '(') return;
 
-    double percent = percent_of_time(overview, number_at(gems, 0, "self_ns"));
+    double percent = percent_in_tables(overview, number_at(gems, 0, "self_ns"));
     if (percent >= LARGE)
         ADD(overview, "report --by gem", "The gem %s takes %s of the time",
             text_at(gems, 0, "name"), yp_human_percent(percent).text);
@@ -234,9 +371,9 @@ void
 yp_overview_find(struct yp_overview *overview)
 {
     static void (*const finders[])(struct yp_overview *) = {
-        find_retained, find_n_plus_one,       find_gc,           find_waiting,
-        find_gvl,      find_caches_and_exits, find_jit,          find_c_function,
-        find_gem,      find_allocations,      find_interpreting,
+        find_retained,         find_n_plus_one, find_gc,          find_waiting,      find_gvl,
+        find_caches_and_exits, find_jit,        find_marks,       find_c_function,   find_loading,
+        find_gem_caller,       find_gem,        find_allocations, find_interpreting,
     };
 
     for (size_t i = 0; i < YP_LENGTH(finders); i++) finders[i](overview);

@@ -175,6 +175,7 @@ yp_overview_make(const struct yp_view_input *input, struct yp_overview *overview
         .profile = input->profile,
         .narrowed = yp_selection_narrows(&query->selection) ||
                     yp_filter_has_patterns(&query->filter) || query->filter.depth,
+        .under_mark = query->selection.mark != NULL,
     };
     if (!build_sections(input, overview) || !read_tiers(input, overview) ||
         !divide_time(input, overview))

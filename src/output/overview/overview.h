@@ -35,6 +35,7 @@ struct yp_overview {
     int64_t whole_ns;           /* of the parts */
     struct yp_tier_times tiers; /* zeros unless YJIT was on */
     bool narrowed;              /* by a selection or a filter */
+    bool under_mark;
     struct yp_arena arena;
 };
 
@@ -44,6 +45,14 @@ void yp_overview_free(struct yp_overview *overview);
 
 /* The table of the view with this name, or NULL if the run has none or it is empty. */
 const struct yp_table *yp_overview_table(const struct yp_overview *overview, const char *view);
+
+/* gem_callers.c */
+struct yp_gem_caller {
+    const struct yp_instruction *site; /* NULL if no line of the program's calls a gem */
+    int64_t running_ns;
+};
+
+struct yp_gem_caller yp_heaviest_gem_caller(const struct yp_profile *profile);
 
 /* findings.c */
 void yp_overview_find(struct yp_overview *overview);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TOP_ROWS = 5, FEWER_ROWS = 3, FIGURES_SHOWN = 2 };
+enum { TOP_ROWS = 5, FEWER_ROWS = 3, FIGURES_SHOWN = 2, KINDS = 3 };
 
 #define SHOWN_AS_ZERO 0.05
 
@@ -56,10 +56,8 @@ has_no_figure(const struct yp_table *table, size_t row)
 }
 
 static void
-write_top(FILE *out, const struct yp_overview *overview, const char *view, size_t rows,
-          size_t figures)
+write_rows(FILE *out, const struct yp_table *whole, size_t rows, size_t figures)
 {
-    const struct yp_table *whole = yp_overview_table(overview, view);
     if (!whole) return;
 
     struct yp_table_style style = yp_table_style(out, YP_TABLE_TEXT);
@@ -70,6 +68,47 @@ write_top(FILE *out, const struct yp_overview *overview, const char *view, size_
     if (table.row_count == 0) return;
     yp_table_write(out, &table, &style);
     fputc('\n', out);
+}
+
+static bool
+is_of_kind(const struct yp_table *marks, size_t row, const char *const kinds[KINDS])
+{
+    const char *kind = yp_cell_text(yp_table_column(marks, "kind"), yp_table_row(marks, row));
+
+    for (size_t i = 0; i < KINDS; i++)
+        if (strcmp(kind, kinds[i]) == 0) return true;
+    return false;
+}
+
+/* One request's layout and view would otherwise keep every other endpoint off the screen. */
+static void
+write_marks(FILE *out, const struct yp_overview *overview, size_t rows)
+{
+    static const char *const units[KINDS] = {"request", "job", "test"};
+    static const char *const parts[KINDS] = {"view", "factory", "initializer"};
+    const struct yp_table *all = yp_overview_table(overview, "mark");
+    if (!all) return;
+
+    bool without_parts = false;
+    for (size_t i = 0; i < all->row_count && !overview->under_mark; i++)
+        without_parts |= is_of_kind(all, i, units);
+
+    struct yp_table table = *all;
+    table.rows = yp_alloc(rows, table.row_size);
+    table.row_count = 0;
+    for (size_t i = 0; i < all->row_count && table.row_count < rows; i++)
+        if (!without_parts || !is_of_kind(all, i, parts))
+            memcpy((char *)table.rows + table.row_count++ * table.row_size, yp_table_row(all, i),
+                   table.row_size);
+    write_rows(out, &table, rows, FIGURES_SHOWN + 2);
+    free(table.rows);
+}
+
+static void
+write_top(FILE *out, const struct yp_overview *overview, const char *view, size_t rows,
+          size_t figures)
+{
+    write_rows(out, yp_overview_table(overview, view), rows, figures);
 }
 
 static void
@@ -102,7 +141,7 @@ yp_overview_write(FILE *out, const struct yp_overview *overview, const char *arg
 
     if (overview->part_count) write_parts(out, overview);
     write_top(out, overview, "retained", rows, FIGURES_SHOWN + 1);
-    write_top(out, overview, "mark", rows, FIGURES_SHOWN + 2);
+    write_marks(out, overview, rows);
     write_top(out, overview, "method", overview->info->census_count ? rows : TOP_ROWS,
               FIGURES_SHOWN);
     write_top(out, overview, "line", rows, FIGURES_SHOWN);

@@ -67,12 +67,6 @@ yp_page_path(struct yp_page_writer *writer, const char *path)
     return entry->number;
 }
 
-bool
-yp_is_own_path(const char *path)
-{
-    return *path && !strchr("<(", *path) && !yp_path_in_gem(path) && !yp_path_in_ruby(path);
-}
-
 /* The names of the script's `formats`. */
 const char *
 yp_page_type(enum yp_column_type type)

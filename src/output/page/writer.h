@@ -43,7 +43,6 @@ uint32_t yp_page_method(struct yp_page_writer *writer, const struct yp_method *m
 uint32_t yp_page_path(struct yp_page_writer *writer, const char *path);
 uint32_t yp_page_known_path(const struct yp_page_writer *writer, const char *path);
 
-bool yp_is_own_path(const char *path);
 const char *yp_page_type(enum yp_column_type type);
 
 void yp_pack(FILE *out, int64_t number);

@@ -170,6 +170,12 @@ yp_path_in_ruby(const char *path)
     return library ? library + strlen("/lib/ruby/") : NULL;
 }
 
+bool
+yp_is_own_path(const char *path)
+{
+    return *path && !strchr("<(", *path) && !yp_path_in_gem(path) && !yp_path_in_ruby(path);
+}
+
 const char *
 yp_short_path(const char *path)
 {

@@ -38,6 +38,9 @@ const char *yp_lines_footnote(enum yp_mode mode);
 const char *yp_path_in_gem(const char *path);
 const char *yp_path_in_ruby(const char *path);
 
+/* Whether it is a file, and in neither. */
+bool yp_is_own_path(const char *path);
+
 /* The part of a path that tells it apart: less the working directory, or where Ruby or a gem is
  * installed. */
 const char *yp_short_path(const char *path);

@@ -2,6 +2,8 @@
 #include "analysis/label.h"
 #include "output/views/views.h"
 
+#include <string.h>
+
 #define BY_CALLS(by) .build = yp_build_flat, .grouping = (by), .count_title = "Calls"
 #define NAME_COLUMN(title) YP_ENTRY_COLUMN(NULL, title, TEXT, label, YP_COLUMN_NAME)
 
@@ -10,7 +12,7 @@ describe_method(struct yp_entry *entry, const struct yp_row *row, struct yp_aren
 {
     if (!row->method) return;
     entry->label = yp_label(arena, row->method);
-    entry->remark = yp_location(arena, row->path, row->line);
+    if (!YP_IS_COMPILER(row->name)) entry->remark = yp_location(arena, row->path, row->line);
 }
 
 static const struct yp_column method_columns[] = {

@@ -76,7 +76,8 @@ describe_earlier(const struct yp_profile *profile, struct yp_arena *arena)
         if (row->bytes < LEAST_EARLIER_BYTES || row->bytes < profile->root->total.retained_bytes)
             break;
 
-        char *what = yp_printable(*row->holder ? row->holder : row->class_name);
+        /* The holder of one method's bytecode says nothing of the rest. */
+        char *what = yp_printable(*row->holder && !row->internal ? row->holder : row->class_name);
         text = yp_arena_sprintf(arena, "%s#   %s  %s\n", text,
                                 yp_human_bytes((double)row->bytes).text, what);
         free(what);
