@@ -3,10 +3,9 @@
  * It never tries again, and reads no clock after resuming, so a slow clock cannot hold it up. */
 #include "mri/probes/probes.h"
 
-#include "mri/session/identity.h"
+#include "mri/probes/pushed_frame.h"
 #include "mri/threads/sync.h"
 #include "mri/vm/bytecode.h"
-#include "mri/vm/raw_stack.h"
 #include "recorder/os/clock.h"
 
 yp_instruction_probe *yp_on_instruction;
@@ -62,30 +61,6 @@ instruction(rb_execution_context_t *ec, const VALUE *pc, unsigned opcode, enum t
         instruction_slowly(ec, pc, opcode);
 }
 
-/* rb_vm_frame_method_entry for a frame that has only just been pushed, without the call. */
-YP_INLINE const rb_callable_method_entry_t *
-pushed_method(const rb_control_frame_t *cfp)
-{
-    for (const VALUE *ep = cfp->ep;; ep = VM_ENV_PREV_EP(ep)) {
-        const rb_callable_method_entry_t *method = yp_method_in(ep[VM_ENV_DATA_INDEX_ME_CREF]);
-        if (LIKELY(method) || VM_ENV_LOCAL_P(ep)) return method;
-    }
-}
-
-YP_INLINE struct yp_id_slot *
-pushed_slot(const struct yp_stream *stream, const rb_control_frame_t *cfp)
-{
-    /* Most are of Ruby methods and C functions, which one test finds, and which hold their entry.
-     */
-    VALUE magic = VM_FRAME_TYPE(cfp);
-    bool plain = (magic & ~(VM_FRAME_MAGIC_METHOD ^ VM_FRAME_MAGIC_CFUNC)) == VM_FRAME_MAGIC_METHOD;
-    const rb_callable_method_entry_t *method = (const void *)cfp->ep[VM_ENV_DATA_INDEX_ME_CREF];
-    if (LIKELY(plain && method))
-        return yp_ids_slot(&stream->ids, yp_frame_key(magic, NULL, method));
-    return yp_ids_slot(&stream->ids,
-                       yp_frame_key(magic, cfp->pc ? cfp->iseq : NULL, pushed_method(cfp)));
-}
-
 /* In trace mode a Ruby frame's own instructions time it. A C frame, which has no pc, needs the
  * clock, or it would be charged with its caller's search for it. */
 YP_INLINE bool
@@ -132,7 +107,7 @@ enter_as(rb_execution_context_t *ec, const rb_control_frame_t *cfp, bool ruby, b
 {
     /* The clock comes first, so that the search for the id can overlap the callee. */
     uint64_t now = entry_is_timed(ruby, trace) ? ticks(ticker) : 0;
-    uint32_t id = pushed_slot(ec->yarv_prof.stream, cfp)->id;
+    uint32_t id = yp_pushed_slot(ec->yarv_prof.stream, cfp, ruby)->id;
     if (UNLIKELY(!id || !put_entry(ec, cfp, id, ruby, trace, now))) enter_slowly(ec, cfp, trace);
 }
 
@@ -224,42 +199,6 @@ instruction_no_ticks(rb_execution_context_t *ec, const VALUE *pc, unsigned opcod
     instruction(ec, pc, opcode, NO_TICKS);
 }
 
-YP_INLINE bool
-count_call(struct yp_stream *stream, const rb_control_frame_t *cfp)
-{
-    const struct yp_id_slot *slot = pushed_slot(stream, cfp);
-    if (UNLIKELY(!slot->id)) return false;
-    stream->ids.calls[slot - stream->ids.slots]++;
-    return true;
-}
-
-YP_SLOW_PATH void
-count_first_call(struct yp_stream *stream, const rb_control_frame_t *cfp)
-{
-    if (yp_is_leaf_builtin(yp_frame_iseq(cfp))) return;
-    yp_describe_frames(stream, cfp, cfp + 1);
-    count_call(stream, cfp);
-}
-
-static void
-enter_count(rb_execution_context_t *ec, const rb_control_frame_t *cfp)
-{
-    if (ec->yarv_prof.top == cfp) ec->yarv_prof.top = NULL; /* those counters were another's */
-    if (!count_call(ec->yarv_prof.stream, cfp)) count_first_call(ec->yarv_prof.stream, cfp);
-}
-
-/* Runs once after each switch: a fiber can return into code that was entered before the start. */
-static void
-leave_count(rb_execution_context_t *ec, const rb_control_frame_t *cfp)
-{
-    struct yp_context *context = &ec->yarv_prof;
-    if (context->segment != context->stream->segment)
-        yp_describe_frames(context->stream, cfp + 1, RUBY_VM_END_CONTROL_FRAME(ec));
-    context->segment = context->stream->segment;
-    context->top = NULL;
-    context->leave = NULL;
-}
-
 void
 yp_probes_choose(struct yp_session *session)
 {
@@ -267,8 +206,8 @@ yp_probes_choose(struct yp_session *session)
     yp_on_instruction = counter ? instruction_counter : instruction_monotonic;
     if (session->counting) {
         yp_on_instruction = yp_count_instruction;
-        session->enter = enter_count;
-        session->leave = leave_count;
+        session->enter = yp_count_enter;
+        session->leave = yp_count_leave;
     } else if (session->channel->no_ticks) {
         yp_on_instruction = instruction_no_ticks;
         session->enter = enter_trace_no_ticks;

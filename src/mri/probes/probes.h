@@ -9,5 +9,6 @@ void yp_probes_choose(struct yp_session *session);
 
 /* Counts an instruction where the count twin cannot: with a second Ractor, or in shared code. */
 yp_instruction_probe yp_count_instruction;
+yp_frame_probe yp_count_enter, yp_count_leave;
 
 #endif

@@ -91,6 +91,7 @@ yp_counts_new(struct yp_session *session, const rb_iseq_t *iseq, uint32_t frame,
                                              instruction_count * sizeof *counts->instructions);
     if (!counts) return NULL;
     counts->frame = frame;
+    counts->method = counts; /* none yet: NULL is that of code outside any method */
     counts->instruction_count = instruction_count;
     counts->instructions = (struct yp_counted *)&counts->counters[words];
     share_counters(ISEQ_BODY(iseq), counts);
@@ -111,12 +112,14 @@ static void
 write_executions(struct yp_channel *channel, struct yp_counts *counts)
 {
     struct yp_counted *at = counts->instructions, *end = at + counts->instruction_count;
+    uint64_t calls = __atomic_load_n(&counts->calls, __ATOMIC_RELAXED) - counts->calls_written;
     while (at < end && !unwritten(counts, at)) at++;
-    if (at == end) return;
+    if (at == end && !calls) return;
 
     struct yp_records *record = yp_record_begin(channel, YP_RECORD_COUNTS);
     yp_record_uint(record, counts->frame);
-    yp_record_uint(record, 0);
+    yp_record_uint(record, calls);
+    counts->calls_written += calls;
     yp_record_uint(record, counts->instruction_count);
     for (at = counts->instructions; at < end; at++) {
         uint64_t more = unwritten(counts, at);

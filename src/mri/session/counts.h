@@ -20,6 +20,12 @@ struct yp_counts {
         uint64_t written;
         uint32_t counter; /* the position of this instruction, or of the one that counts for it */
     } * instructions;
+    uint64_t calls_written;
+    /* Calls by way of `method`, whose address holds while yp_markings is `markings`. Any other
+     * call is counted in its stream's table of ids. */
+    const void *method;
+    uint32_t markings;
+    uint64_t calls;
     uint64_t counters[]; /* one for each word */
 };
 
