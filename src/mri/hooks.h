@@ -172,6 +172,8 @@ void yp_gc_read_settings(double settings[YP_GC_SETTING_COUNT]);
 
 #define YARV_PROF_ENTER(ec, cfp) YP_WHEN((ec)->yarv_prof.enter, (ec)->yarv_prof.enter(ec, cfp))
 #define YARV_PROF_LEAVE(ec, cfp) YP_WHEN((ec)->yarv_prof.leave, (ec)->yarv_prof.leave(ec, cfp))
+/* For a hot function that GCC inlines in stock Ruby, but finds too large with those two. */
+#define YARV_PROF_KEEP_INLINE YP_IF_ENABLED(inline __attribute__((always_inline)))
 #define YARV_PROF_NEW_STACK(ec) YP_IF_ENABLED(yp_on_new_stack(ec))
 #define YARV_PROF_HOLD_JIT() YP_WHEN(yp_jit_held, return NULL)
 #define YARV_PROF_ISEQ_FREE(body)                                                                  \

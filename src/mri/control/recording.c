@@ -258,7 +258,7 @@ yp_recording_status(struct yp_reply *status)
     const struct yp_session *session = yp_session;
     if (session && session->channel->failure) session = NULL; /* it ends at the next safe point */
     if (session)
-        snprintf(status->text, sizeof status->text, "recording in %s mode to %s, for %.1f s",
+        snprintf(status->text, sizeof status->text, "recording in %s mode to %s, %.1f s so far",
                  session->settings.no_ticks ? "count" : yp_modes[session->settings.mode].name,
                  yp_writer_path(session->writer),
                  (double)(yp_clock_ns() - session->channel->origin_ns) / YP_SECOND);
