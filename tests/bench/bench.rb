@@ -9,7 +9,7 @@ Dir[File.join(__dir__, "{lib,sections}/*.rb")].each { require _1 }
 # The benchmark's command line.
 module Bench
   SECTIONS = { "overhead" => Overhead, "accuracy" => Accuracy, "gc" => Collector,
-               "memory" => Memory,
+               "loops" => SmallLoops, "memory" => Memory,
                "startup" => Startup, "reading" => Reading, "marks" => Marks,
                "native" => Native, "misses" => Misses, "fixes" => Fixes,
                "jit" => Jit, "advice" => Advice, "page" => Page, "patch" => Patch }.freeze

@@ -6,8 +6,8 @@ module Bench
   # What each mode and each peer adds to a program's steady work.
   class Overhead < Section
     WORKLOADS = Worker::REAL_WORKLOADS
-    TARGETS = { "noise" => nil, "off" => ..1.01, "off-yjit" => ..1.01, "control" => ..1.01,
-                "trace" => ..2, "calls" => ..1.25, "count" => ..1.15, "gc" => ..1.01,
+    TARGETS = { "noise" => nil, "off" => ..1.005, "off-yjit" => ..1.005, "control" => ..1.01,
+                "trace" => ..2, "calls" => ..1.18, "count" => ..1.05, "gc" => ..1.01,
                 "sample" => ..1.02, "sample-yjit" => ..1.02,
                 "stackprof" => nil, "stackprof-yjit" => nil,
                 "vernier" => nil, "vernier-yjit" => nil, "ruby-prof" => nil }.freeze
@@ -33,7 +33,7 @@ module Bench
 
     def peers
       share_row("trace", "ruby-prof", ..(1.0 / 6))
-      share_row("calls", "ruby-prof", ..(1.0 / 30))
+      share_row("calls", "ruby-prof", ..(1.0 / 40))
       ["", "-yjit"].product(%w[stackprof vernier]) do |jit, peer|
         next unless ran?(ours = "sample#{jit}", theirs = "#{peer}#{jit}")
 
@@ -42,7 +42,7 @@ module Bench
     end
 
     def trace(name)
-      row("#{name}: ns an instruction", (..Machine.rdtsc_ns if name == "trace")) do |race|
+      row("#{name}: ns an instruction", (..(0.8 * Machine.rdtsc_ns) if name == "trace")) do |race|
         race.added_ns(name) { _1.recording.instructions }
       end
       row("#{name}: bytes an instruction", ..0.5) do |race|

@@ -9,7 +9,7 @@ module Bench
       puts "\nLines added to MRI's own files"
       Dir["#{Machine::ROOT}/patches/[0-9]*"].each do |series|
         added = Dir["#{series}/*.patch"].sum { File.foreach(_1).grep(/\A\+(?!\+\+ )/).size }
-        line(File.basename(series), [added], verdict(added, ..200))
+        line(File.basename(series), [added], verdict(added, ..120))
       end
     end
   end
