@@ -249,6 +249,14 @@ class ViewsTest < IntegrationTest
     assert_match(/warning/, result.err)
   end
 
+  def test_a_narrow_tree_keeps_the_measure_that_was_asked_for
+    record("def #{'long_' * 20} = Array.new(1000) { 'x' * 1000 }\nKEPT = #{'long_' * 20}",
+           mode: :calls, memory: 1)
+
+    refute_includes on_terminal("tree"), "Retained"
+    assert_includes on_terminal("tree", "--measure", "retained"), "Retained"
+  end
+
   def test_text_fits_a_terminal_and_has_colour_only_there
     record("def #{'long_' * 20}😀 = nil\n#{'long_' * 20}😀\n")
     [%w[report --by method], %w[tree]].each do |view|

@@ -110,11 +110,13 @@ add_minor_column(struct yp_table *table, const struct yp_profile *profile,
                  const struct yp_measure *measure, size_t figures)
 {
     const struct yp_figures *run = &profile->root->total;
+    /* What the rows were chosen by stays, however narrow the terminal. */
+    uint64_t flags = measure == profile->weight ? YP_COLUMN_HIDE_ZERO : MINOR;
 
     if (measure == yp_leading_measure(profile->mode, "running")) return;
     if (measure->hides_trifles && yp_measure_of(measure, run) <= run->running_ns / 1000) return;
     add(table, (struct yp_column){NULL, measure->heading, yp_column_type_of(measure),
-                                  figures + measure->offset, MINOR, 0});
+                                  figures + measure->offset, flags, 0});
 }
 
 void
