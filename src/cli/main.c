@@ -46,7 +46,7 @@ overview(FILE *out)
         fprintf(out, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\nFILE defaults to " YP_DEFAULT_FILE ". To start:\n"
           "  yarv-prof record -- ruby app.rb\n"
-          "  yarv-prof report --by method\n",
+          "  yarv-prof report\n",
           out);
 }
 

@@ -48,6 +48,12 @@ class GcAdviceTest < RecorderTestCase
     settings.each { |name, value| assert_match(/ #{name}=#{value}$/, tool!("gc")) }
   end
 
+  def test_one_collection_is_singular
+    record("GC.disable\nGC.start", mode: :gc)
+
+    assert_match(/^# Recorded +1 collection,/, tool!("gc", "--advise"))
+  end
+
   def test_a_budget_bounds_the_added_memory
     record(CHURN, mode: :gc)
     bytes = advice("--budget", "2MB")["resident_bytes"]

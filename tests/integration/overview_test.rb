@@ -52,6 +52,7 @@ class OverviewTest < RecorderTestCase
            mode: :sample, flags: %w[--yjit-call-threshold=1])
 
     assert_match(/\(YJIT compiler\)$/, tool!("report", "--by", "method"))
+    refute_includes tool!("report"), "(YJIT compiler):0"
     assert_share("JIT compiler") { _1["self_ns"] if _1["name"] == "(YJIT compiler)" }
     assert_share("C") { _1["self_ns"] if _1["path"].to_s.empty? }
   end

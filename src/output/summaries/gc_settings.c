@@ -92,8 +92,9 @@ yp_gc_settings_write(FILE *out, const struct yp_heap_log *log)
 static void
 write_outcome(FILE *out, const char *label, const struct yp_gc_outcome *outcome)
 {
-    fprintf(out, "# %-11s%s collections, %s of GC, %s resident at most", label,
-            yp_human_count(llround(outcome->collections)).text, yp_human_time(outcome->gc_ns).text,
+    fprintf(out, "# %-11s%s collection%s, %s of GC, %s resident at most", label,
+            yp_human_count(llround(outcome->collections)).text,
+            llround(outcome->collections) == 1 ? "" : "s", yp_human_time(outcome->gc_ns).text,
             yp_human_bytes(outcome->peak_bytes).text);
 }
 

@@ -2,6 +2,8 @@
 #include "analysis/label.h"
 #include "output/views/views.h"
 
+#include <string.h>
+
 static const struct yp_column line_columns[] = {
     YP_ENTRY_COLUMN(NULL, "Line", TEXT, label, YP_COLUMN_NAME),
     YP_ENTRY_COLUMN("method", NULL, TEXT, method, 0),
@@ -17,6 +19,7 @@ describe_line(struct yp_entry *entry, const struct yp_row *row, struct yp_arena 
     entry->label = row->method ? yp_location(arena, row->path, row->line) : YP_OUTSIDE;
     entry->method = row->method ? row->method->name : "";
     entry->remark = row->method ? yp_label(arena, row->method) : "";
+    if (row->method && YP_IS_COMPILER(row->path)) entry->label = row->path;
     entry->detail = row->class_name;
     if (row->class_name) entry->number = yp_measure_of(yp_measure_named("memory"), &entry->self);
 }
