@@ -182,6 +182,16 @@ class PageUseTest < PageTestCase
     assert_equal name, texts("#calls .chosen .label").first
   end
 
+  test_each_browser("a remark with no room loses all of its namespace") do
+    record("module Shop; class Cart; def self.#{'long_' * 20} = sleep(0.01); end; end\n" \
+           "Shop::Cart.#{'long_' * 20}", file: "long.dat")
+    with_page("long.dat") do
+      start = named(".label.dim .start", "Shop::")
+
+      assert_equal 0, js("#{start}.getBoundingClientRect().width")
+    end
+  end
+
   test_each_browser("it is readable at 1280 pixels in both themes") do
     with_page(graphs: true) do
       texts("#tabs a").product(%w[light dark]) do |view, theme|
