@@ -1,9 +1,9 @@
 # frozen_string_literal: true
 
-require_relative "support/recorder_test_case"
+require_relative "support/sampler_test_case"
 
-# What plain `report` makes of a program whose work is inside a framework.
-class FindingsTest < RecorderTestCase
+# What leads from a summary to the line to change, in a program as noisy as an application.
+class FindingsTest < SamplerTestCase
   MODELS = <<~RUBY
     module Models
       def self.find(turns) = (turns -= 1 while turns > 0)
@@ -67,7 +67,24 @@ class FindingsTest < RecorderTestCase
 
     assert_match(%r{Mark\n.*GET /slow\n.*GET /quick\n\n}, tool!("report"))
     assert_match(/ layout\n.* index\n/, tool!("report", "--mark", "GET /slow"))
-    assert_equal "report --by mark --mark 'initializer:*'", finding(/^The initializer flags.rb/).last
+    assert_equal "report --by mark --mark 'initializer:*'",
+                 finding(/^The initializer flags.rb/).last
+  end
+
+  test_each_series "a method that is hot in the interpreter names the line at which it left" do
+    skip_without_yjit
+    record(<<~RUBY, mode: :sample, flags: %w[--yjit])
+      def total(step, turns)
+        first = step + 1
+        sum = first + step
+        turns -= 1 while turns > 0
+      end
+      100.times { total(1, 1) }
+      for_cpu(0.1) { total(2**61, 100_000) }
+    RUBY
+
+    assert_equal 3, row(tool_csv("report", "--by", "interpreted"), "Object#total")["exit_line"]
+    assert_match(/leaves compiled code at line 3 +Object#total/, tool!("jit"))
   end
 
   def test_finds_the_loading_of_files

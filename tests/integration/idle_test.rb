@@ -50,7 +50,18 @@ class IdleTest < RecorderTestCase
       assert_includes waited("--idle"), "Thread#join"
     end
 
-    define_method("test_a_suite_in_#{mode}_mode_does_not_wait_for_its_workers") do
+    define_method("test_a_tree_under_a_mark_starts_there_in_#{mode}_mode") do
+      record(SERVER, mode:)
+      whole = tree("--mark", "GET /")
+
+      assert_equal ["YarvProf.mark", "block in Object#handle", "Object#action"],
+                   whole.first(3).map(&:first)
+      assert_equal whole.select { _1.last <= whole[2].last }, tree("--mark", "GET /", "--depth", 3)
+    end
+  end
+
+  def test_a_suite_does_not_wait_for_its_workers
+    %w[calls sample].each do |mode|
       record(<<~RUBY, mode:)
         def check = sleep(0.1)
         def supervise = Process.wait(fork { YarvProf.mark("it works", kind: :test) { check } })
@@ -60,8 +71,10 @@ class IdleTest < RecorderTestCase
       assert_includes waited, "Object#check"
       refute_includes waited, "Process.wait"
     end
+  end
 
-    define_method("test_a_reaper_that_starts_late_is_idle_in_#{mode}_mode") do
+  def test_a_reaper_that_starts_late_is_idle
+    %w[calls sample].each do |mode|
       record(<<~RUBY, mode:)
         def boot = sleep(0.2)
         def reap = (sleep 60 while true)
@@ -72,15 +85,6 @@ class IdleTest < RecorderTestCase
 
       assert_equal %w[boot], ours(waited)
       assert_equal %w[boot reap], ours(waited("--idle"))
-    end
-
-    define_method("test_a_tree_under_a_mark_starts_there_in_#{mode}_mode") do
-      record(SERVER, mode:)
-      whole = tree("--mark", "GET /")
-
-      assert_equal ["YarvProf.mark", "block in Object#handle", "Object#action"],
-                   whole.first(3).map(&:first)
-      assert_equal whole.select { _1.last <= whole[2].last }, tree("--mark", "GET /", "--depth", 3)
     end
   end
 

@@ -48,21 +48,6 @@ class JitTest < SamplerTestCase
     assert_includes failed.err, "exits"
   end
 
-  test_each_series "a method that is hot in the interpreter names the line at which it left" do
-    line = plant(<<~RUBY)
-      def total(step, turns)
-        first = step + 1
-        sum = first + step # here
-        turns -= 1 while turns > 0
-      end
-      100.times { total(1, 1) }
-      for_cpu(0.1) { total(2**61, 100_000) }
-    RUBY
-
-    assert_equal line, "app.rb:#{row(report('interpreted'), 'Object#total')['exit_line']}"
-    assert_match(/leaves compiled code at line 3 +Object#total/, tool!("jit"))
-  end
-
   test_each_series "code that an exception resumed has exits, but returning from it is none" do
     plant(<<~RUBY)
       def step_for(i) = i > 400 ? 4_611_686_018_427_387_903 : 1

@@ -125,7 +125,8 @@ find_retained(struct yp_overview *overview)
     double all = (double)overview->profile->root->total.retained_bytes;
     struct held most = {0};
 
-    for (size_t i = 0; lines && i < lines->row_count && i < ROOTS_TRIED; i++) {
+    if (!lines) return;
+    for (size_t i = 0; i < lines->row_count && i < ROOTS_TRIED; i++) {
         struct held held = held_with(lines, i);
 
         if (held.bytes > most.bytes) most = held;

@@ -90,6 +90,28 @@ names_kind(const char *pattern, const char *kind)
     return pattern && length && strncmp(pattern, kind, length) == 0 && pattern[length] == ':';
 }
 
+/* Adds those that are of the kind that the pattern names, or else the rest. */
+static void
+add_rows(const struct yp_view_input *input, const struct yp_mark_table *marks, bool named,
+         struct yp_view_table *out)
+{
+    const struct yp_process *run = &yp_run_info(input->run)->overall;
+    struct mark_entry *entries = out->table.rows;
+
+    for (size_t i = 0; i < marks->count; i++) {
+        const struct yp_mark_row *row = &marks->rows[i];
+        const struct yp_mark *mark = row->slowest;
+
+        if (names_kind(input->query->selection.mark, mark->kind) != named ||
+            100 * (double)row->total_ns < input->min_percent * (run->end_ns - run->start_ns))
+            continue;
+        entries[out->table.row_count++] =
+            (struct mark_entry){*row, mark->name, mark->kind,
+                                yp_arena_sprintf(&out->arena, "%s", yp_mark_id(mark).text),
+                                yp_whole_ns(mark->start_ns)};
+    }
+}
+
 static bool
 build(const struct yp_view_input *input, struct yp_view_table *out, bool instances)
 {
@@ -109,19 +131,8 @@ build(const struct yp_view_input *input, struct yp_view_table *out, bool instanc
     struct mark_entry *entries = yp_alloc(marks.count, sizeof *entries);
 
     out->table = (struct yp_table)YP_TABLE(entries, 0);
-    /* In two turns, of which the first takes the kind that was asked for. */
-    for (size_t i = 0; i < 2 * marks.count; i++) {
-        const struct yp_mark_row *row = &marks.rows[i % marks.count];
-        const struct yp_mark *mark = row->slowest;
-
-        if (names_kind(input->query->selection.mark, mark->kind) != (i < marks.count)) continue;
-        if (100 * (double)row->total_ns < input->min_percent * (run->end_ns - run->start_ns))
-            continue;
-        entries[out->table.row_count++] =
-            (struct mark_entry){*row, mark->name, mark->kind,
-                                yp_arena_sprintf(&out->arena, "%s", yp_mark_id(mark).text),
-                                yp_whole_ns(mark->start_ns)};
-    }
+    add_rows(input, &marks, true, out);
+    add_rows(input, &marks, false, out);
     ADD_COLUMNS(&out->table, first);
     add_length_columns(&out->table, instances);
     add_figure_columns(&out->table, run);
