@@ -18,7 +18,7 @@ class RailsTest < StoreTestCase
     assert_whole
     assert_requests_are_ranked
     assert_n_plus_one_is_found
-    assert_includes on_terminal("report", "--by", "query", "--limit", 3, columns: 100), ITEMS[0, 29]
+    assert_includes on_terminal("report", "--by", "query", "--limit", 3, columns: 120), ITEMS[0, 29]
     assert_equal({ "orders/index.html.erb" => 12, "orders/_order.html.erb" => 12 * ORDERS },
                  counts(marks, "view").slice("orders/index.html.erb", "orders/_order.html.erb"))
     assert_equal 1, counts(marks, "initializer")["config/initializers/catalogue.rb"]

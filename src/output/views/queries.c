@@ -28,7 +28,7 @@ build(const struct yp_view_input *input, struct yp_view_table *out)
         QUERY_COLUMN("within", NULL, TEXT, within, 0),
         QUERY_COLUMN("n_plus_one", NULL, COUNT, n_plus_one, 0),
         QUERY_COLUMN(NULL, "Repeats", TEXT, warning, YP_COLUMN_HIDE_ZERO),
-        QUERY_COLUMN(NULL, "Line", TEXT, location, YP_COLUMN_NAME | YP_COLUMN_HIDE_ZERO),
+        QUERY_COLUMN(NULL, "Line", TEXT, location, YP_COLUMN_HIDE_ZERO),
         QUERY_COLUMN(NULL, "Statement", TEXT, name,
                      YP_COLUMN_NAME | YP_COLUMN_INDENTED | YP_COLUMN_LONG),
         QUERY_COLUMN("path", NULL, TEXT, path, 0),
