@@ -201,6 +201,8 @@ ignore(const struct yp_cursor *cursor)
 static const struct yp_reporter reporters[] = {
     {FRAMES, .time = on_time},
     {FRAMES, .time = on_time_by_line, .instruction = on_instruction, .stretch = on_stretch},
+    {FRAMES, .time = on_time_by_line, .instruction = on_instruction, .stretch = on_stretch,
+     .executions = on_executions},
     {.executions = on_executions},
     {.executions = on_pairs, .pairs = true},
 };

@@ -1,19 +1,8 @@
 #include "analysis/instructions/instructions.h"
 
-#include "analysis/instructions/distribution.h"
-
-/* What one worker has found for an opcode or a pair. */
-struct total {
-    uint64_t count;
-    double ns;
-};
-
 struct share {
     const struct yp_instruction_query *query;
-    size_t opcodes;
-    struct total *totals;                  /* by opcode, or by first and second opcode */
-    struct yp_distribution *distributions; /* by opcode, for whole executions */
-    double outside_ns;
+    struct yp_opcode_sums *sums;
 };
 
 static bool
@@ -26,29 +15,19 @@ take(void *user, const struct yp_method *method)
 static void
 add_executions(void *user, const struct yp_execution *executions, size_t count)
 {
-    struct share *share = user;
-    struct yp_distribution *distributions = share->distributions;
-    for (const struct yp_execution *at = executions; at < executions + count; at++) {
-        if (at->count) {
-            yp_distribution_add(&distributions[at->opcode], at->ns, at->count);
-        } else if (at->opcode != YP_NO_OPCODE) {
-            share->totals[at->opcode].ns += at->ns;
-        } else {
-            share->outside_ns += at->ns;
-        }
-    }
+    yp_opcode_sums_add(((struct share *)user)->sums, executions, count);
 }
 
 static void
 add_pairs(void *user, const struct yp_execution *executions, size_t count)
 {
-    struct share *share = user;
+    struct yp_opcode_sums *sums = ((struct share *)user)->sums;
     for (const struct yp_execution *at = executions; at < executions + count; at++) {
         if (at->previous == YP_NO_OPCODE) {
-            share->outside_ns += at->ns;
+            sums->outside_ns += at->ns;
             continue;
         }
-        struct total *total = &share->totals[at->previous * share->opcodes + at->opcode];
+        struct yp_opcode_total *total = &sums->totals[at->previous * sums->opcodes + at->opcode];
         total->count++;
         total->ns += at->ns;
     }
@@ -57,13 +36,13 @@ add_pairs(void *user, const struct yp_execution *executions, size_t count)
 static void
 add_sample(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
 {
-    struct share *share = cursor->user;
+    struct yp_opcode_sums *sums = ((struct share *)cursor->user)->sums;
     if (kind != YP_TIME_SAMPLE && kind != YP_TIME_RUNNING) return;
     if (!cursor->top->instruction) {
-        share->outside_ns += ns;
+        sums->outside_ns += ns;
         return;
     }
-    struct total *total = &share->totals[cursor->top->instruction->opcode];
+    struct yp_opcode_total *total = &sums->totals[cursor->top->instruction->opcode];
     total->count += kind == YP_TIME_SAMPLE;
     total->ns += ns;
 }
@@ -72,18 +51,18 @@ static void
 add_counts(void *user, const struct yp_method *method, uint64_t calls, const struct yp_code *code,
            const uint64_t *executions)
 {
-    struct share *share = user;
+    struct yp_opcode_sums *sums = ((struct share *)user)->sums;
     (void)method, (void)calls;
     for (uint32_t i = 0; code && i < code->instruction_count; i++)
-        share->totals[code->instructions[i].opcode].count += executions[i];
+        sums->totals[code->instructions[i].opcode].count += executions[i];
 }
 
 static void
 count_executions(void *user, const struct yp_execution *executions, size_t count)
 {
-    struct share *share = user;
+    struct yp_opcode_sums *sums = ((struct share *)user)->sums;
     for (const struct yp_execution *one = executions; one < executions + count; one++)
-        if (one->opcode != YP_NO_OPCODE) share->totals[one->opcode].count += one->count;
+        if (one->opcode != YP_NO_OPCODE) sums->totals[one->opcode].count += one->count;
 }
 
 static bool
@@ -110,18 +89,6 @@ choose_reporter(enum yp_mode mode, bool pairs, struct yp_reporter *reporter, str
 }
 
 static void
-merge(struct share *into, const struct share *from, size_t cells)
-{
-    into->outside_ns += from->outside_ns;
-    for (size_t i = 0; i < cells; i++) {
-        into->totals[i].count += from->totals[i].count;
-        into->totals[i].ns += from->totals[i].ns;
-    }
-    for (size_t i = 0; i < into->opcodes; i++)
-        yp_distribution_merge(&into->distributions[i], &from->distributions[i]);
-}
-
-static void
 describe(struct yp_instruction_row *row, const struct yp_distribution *times)
 {
     row->count = yp_distribution_count(times);
@@ -138,29 +105,34 @@ describe(struct yp_instruction_row *row, const struct yp_distribution *times)
             yp_histogram_add(row->histogram, yp_bucket_start(i), times->buckets[i]);
 }
 
-static void
-fill(struct yp_instruction_table *table, const struct share *share, size_t cells,
-     const struct yp_info *info)
+struct yp_instruction_table
+yp_instruction_rows(const struct yp_opcode_sums *sums, const struct yp_info *info,
+                    const struct yp_instruction_query *query)
 {
-    table->rows = yp_alloc(cells, sizeof *table->rows);
-    table->outside_ns = share->outside_ns;
-    for (size_t i = 0; i < cells; i++) {
-        struct yp_instruction_row row = {.count = share->totals[i].count,
-                                         .total_ns = share->totals[i].ns};
-        if (share->query->pairs) {
-            row.name = info->opcodes[i / share->opcodes]->name;
-            row.second = info->opcodes[i % share->opcodes]->name;
+    struct yp_instruction_table table = {
+        .rows = yp_alloc(sums->cells, sizeof *table.rows),
+        .timed = yp_mode_has(info->overall.mode, YP_HAS_CLOCK),
+        .distribution = sums->distributions != NULL,
+        .outside_ns = sums->outside_ns,
+    };
+    for (size_t i = 0; i < sums->cells; i++) {
+        struct yp_instruction_row row = {.count = sums->totals[i].count,
+                                         .total_ns = sums->totals[i].ns};
+        if (query->pairs) {
+            row.name = info->opcodes[i / sums->opcodes]->name;
+            row.second = info->opcodes[i % sums->opcodes]->name;
         } else {
             row.name = info->opcodes[i]->name;
-            if (share->query->histograms) row.histogram = &share->query->histograms[i];
+            if (query->histograms) row.histogram = &query->histograms[i];
         }
-        if (table->distribution) describe(&row, &share->distributions[i]);
+        if (table.distribution) describe(&row, &sums->distributions[i]);
         if (row.count) {
-            table->rows[table->count++] = row;
+            table.rows[table.count++] = row;
         } else {
-            table->outside_ns += row.total_ns;
+            table.outside_ns += row.total_ns;
         }
     }
+    return table;
 }
 
 bool
@@ -169,27 +141,24 @@ yp_instruction_table(struct yp_run *run, const struct yp_instruction_query *quer
 {
     const struct yp_info *info = yp_run_info(run);
     enum yp_mode mode = info->overall.mode;
-    *table = (struct yp_instruction_table){
-        .timed = yp_mode_has(mode, YP_HAS_CLOCK),
-        .distribution = yp_mode_has(mode, YP_TIMES_INSTRUCTIONS) && !query->pairs,
-    };
     struct yp_reporter reporter;
+    *table = (struct yp_instruction_table){0};
     if (!choose_reporter(mode, query->pairs, &reporter, error)) return false;
 
+    enum yp_opcode_shape shape = query->pairs ? YP_BY_PAIR
+                                 : yp_mode_has(mode, YP_TIMES_INSTRUCTIONS) ? YP_WITH_DISTRIBUTIONS
+                                                                            : YP_BY_OPCODE;
     struct yp_arena arena = {0};
     size_t workers = yp_replay_workers(run);
-    size_t opcodes = info->opcode_count, cells = query->pairs ? opcodes * opcodes : opcodes;
     struct share *shares = yp_arena_alloc(&arena, workers * sizeof *shares);
     void *users[YP_MAX_WORKERS];
     for (size_t i = 0; i < workers; i++) {
-        shares[i] =
-            (struct share){query, opcodes, yp_arena_alloc(&arena, cells * sizeof(struct total)),
-                           yp_arena_alloc(&arena, opcodes * sizeof(struct yp_distribution)), 0};
+        shares[i] = (struct share){query, yp_opcode_sums_make(info, shape, &arena)};
         users[i] = &shares[i];
     }
     bool ok = yp_replay_parallel(run, query->selection, &reporter, users, workers, error);
-    for (size_t i = 1; i < workers; i++) merge(&shares[0], &shares[i], cells);
-    if (ok) fill(table, &shares[0], cells, info);
+    for (size_t i = 1; i < workers; i++) yp_opcode_sums_merge(shares->sums, shares[i].sums);
+    if (ok) *table = yp_instruction_rows(shares->sums, info, query);
     yp_arena_free(&arena);
     return ok;
 }

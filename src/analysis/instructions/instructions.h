@@ -3,6 +3,7 @@
 #define YP_ANALYSIS_INSTRUCTIONS_INSTRUCTIONS_H
 
 #include "analysis/histogram.h"
+#include "analysis/instructions/opcode_sums.h"
 #include "analysis/query.h"
 #include "reader/dump.h"
 #include "support/memory.h"
@@ -40,11 +41,21 @@ struct yp_instruction_query {
 bool yp_instruction_table(struct yp_run *run, const struct yp_instruction_query *query,
                           struct yp_instruction_table *table, struct yp_error *error);
 
+/* The same, from what has been found already. */
+struct yp_instruction_table yp_instruction_rows(const struct yp_opcode_sums *sums,
+                                                const struct yp_info *info,
+                                                const struct yp_instruction_query *query);
+
 /* opcodes.c: the table as views show it. It is filtered like a profile, no total is negative, and
  * rows are heaviest first. `histograms` is as in the query above. */
 bool yp_opcode_table(struct yp_run *run, const struct yp_profile_query *query, bool pairs,
                      struct yp_instruction_table *table, struct yp_histogram *histograms,
                      struct yp_error *error);
+
+/* The same for single opcodes, but it reads the run only if the profile has no `opcodes`. */
+bool yp_opcode_table_of(struct yp_run *run, const struct yp_profile_query *query,
+                        const struct yp_profile *profile, struct yp_instruction_table *table,
+                        struct yp_histogram *histograms, struct yp_error *error);
 
 /* dump_table.c: the instruction table of one of the gem's dumps. */
 

@@ -1,5 +1,7 @@
 #include "analysis/instructions/instructions.h"
 
+#include "analysis/tree/profile.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,6 +43,13 @@ remove_deficits(struct yp_instruction_table *table)
     free(values);
 }
 
+static void
+finish(struct yp_instruction_table *table)
+{
+    remove_deficits(table);
+    if (table->count) qsort(table->rows, table->count, sizeof *table->rows, compare_rows);
+}
+
 bool
 yp_opcode_table(struct yp_run *run, const struct yp_profile_query *query, bool pairs,
                 struct yp_instruction_table *table, struct yp_histogram *histograms,
@@ -55,7 +64,18 @@ yp_opcode_table(struct yp_run *run, const struct yp_profile_query *query, bool p
     };
 
     if (!yp_instruction_table(run, &instructions, table, error)) return false;
-    remove_deficits(table);
-    if (table->count) qsort(table->rows, table->count, sizeof *table->rows, compare_rows);
+    finish(table);
+    return true;
+}
+
+bool
+yp_opcode_table_of(struct yp_run *run, const struct yp_profile_query *query,
+                   const struct yp_profile *profile, struct yp_instruction_table *table,
+                   struct yp_histogram *histograms, struct yp_error *error)
+{
+    if (!profile->opcodes) return yp_opcode_table(run, query, false, table, histograms, error);
+    *table = yp_instruction_rows(profile->opcodes, profile->info,
+                                 &(struct yp_instruction_query){.histograms = histograms});
+    finish(table);
     return true;
 }

@@ -60,12 +60,28 @@ limit_nodes(const struct yp_builder_plan *plan)
     return limit ? limit - MIN(taken, limit - MAX(limit / SMALLEST_FRACTION, 1)) : SIZE_MAX;
 }
 
+static bool
+wants_distributions(const struct yp_info *info, const struct yp_profile_query *query)
+{
+    return query->distributions && yp_mode_has(info->overall.mode, YP_TIMES_INSTRUCTIONS);
+}
+
+/* The table of instructions knows no depth, and folds no blocks. */
+static bool
+bodies_have_opcodes(const struct yp_builder_plan *plan)
+{
+    const struct yp_profile_query *query = plan->query;
+
+    return query->positions && !query->filter.depth && !query->no_blocks && !query->census_only &&
+           !query->drain && !wants_distributions(plan->info, query);
+}
+
 /* Returns a finished profile, or NULL. Its nodes' branches are put in `branches`. */
 static struct yp_profile *
 replay(struct yp_run *run, const struct yp_builder_plan *plan, size_t workers,
        struct yp_arena *branches, struct yp_error *error)
 {
-    const struct yp_reporter reporter = yp_builder_reporter(plan->query);
+    const struct yp_reporter reporter = yp_builder_reporter(plan);
     struct yp_builder builders[YP_MAX_WORKERS];
     void *users[YP_MAX_WORKERS];
 
@@ -93,6 +109,8 @@ replay(struct yp_run *run, const struct yp_builder_plan *plan, size_t workers,
         yp_profile_free(profile);
         return NULL;
     }
+    if (bodies_have_opcodes(plan))
+        profile->opcodes = yp_opcode_sums_make(plan->info, YP_BY_OPCODE, &profile->arena);
     yp_profile_add_up(profile);
     if (yp_samples_callers(&plan->info->overall)) yp_profile_drop_empty(profile);
     return profile;
@@ -141,6 +159,10 @@ build(struct yp_run *run, const struct yp_profile_query *query, struct yp_error 
         .visibility = visibility,
         .node_count = &node_count,
         .sum_dropped = !query->drain && (query->positions || !query->exact_paths),
+        /* The reader would have to hide what the patterns do, and the tree needs to see it. */
+        .sum_executions = wants_distributions(yp_run_info(run), query) &&
+                          !yp_filter_has_patterns(&query->filter),
+        .triggers = query->triggers,
         .dropped_paths = query->exact_paths ? yp_alloc(1, sizeof *plan.dropped_paths) : NULL,
     };
     plan.node_limit = limit_nodes(&plan);
@@ -156,6 +178,7 @@ build(struct yp_run *run, const struct yp_profile_query *query, struct yp_error 
         yp_profile_free(profile);
         yp_arena_free(&branches);
         plan.kept = heaviest;
+        plan.triggers = NULL;
         profile = replay(run, &plan, workers, &branches, error);
         free(heaviest);
     }
@@ -176,11 +199,13 @@ yp_profile_build(struct yp_run *run, const struct yp_profile_query *query, struc
     /* A depth counts from the mark, so that must be found first. */
     if (from_mark && query->filter.depth) {
         deeper.filter.depth = 0;
+        deeper.triggers = NULL;
 
         struct yp_profile *whole = build(run, &deeper, error);
         if (!whole) return NULL;
         yp_profile_cut_trunk(whole);
         deeper.filter.depth = query->filter.depth + whole->frames_cut;
+        deeper.triggers = query->triggers;
         yp_profile_free(whole);
     }
 

@@ -63,6 +63,9 @@ yp_builder_start(struct yp_builder *builder, const struct yp_builder_plan *plan)
         .debts = yp_index_make(FIRST_INDEX_BITS),
     };
     yp_builder_restart(builder);
+    if (plan->sum_executions)
+        builder->profile.opcodes =
+            yp_opcode_sums_make(plan->info, YP_WITH_DISTRIBUTIONS, &builder->profile.arena);
     if (plan->query->positions)
         builder->profile.bodies = yp_alloc(plan->info->method_count, sizeof(void *));
 }
@@ -274,6 +277,7 @@ yp_builder_merge(struct yp_builder *builder, struct yp_builder *later)
     yp_dropped_adopt(&builder->profile, profile);
     yp_arena_adopt(&builder->profile.arena, &profile->arena);
     merge_tree(builder, profile->root);
+    if (profile->opcodes) yp_opcode_sums_merge(builder->profile.opcodes, profile->opcodes);
     for (size_t i = 0; profile->bodies && i < profile->info->method_count; i++)
         for (struct yp_body *body = profile->bodies[i]; body; body = body->next)
             merge_body(builder, yp_builder_body(builder, profile->info->methods[i], body->code),

@@ -2,6 +2,7 @@
 #ifndef YP_ANALYSIS_TREE_BUILDER_H
 #define YP_ANALYSIS_TREE_BUILDER_H
 
+#include "analysis/instructions/opcode_sums.h"
 #include "analysis/tree/dropped.h"
 #include "analysis/tree/paths.h"
 #include "support/index.h"
@@ -54,6 +55,8 @@ struct yp_builder_plan {
     size_t node_limit;                    /* for all of them together */
     atomic_size_t *node_count;            /* likewise; each adds to it now and then */
     bool sum_dropped;                     /* see dropped.h */
+    bool sum_executions;                  /* into the profile's `opcodes` */
+    struct yp_trigger_search *triggers;   /* the query's, in only one of its replays; or NULL */
     struct yp_paths *dropped_paths;       /* is given the top of each dropped subtree; or NULL */
     const struct yp_paths *kept;          /* the only paths that are not dropped; or NULL */
 };
@@ -111,7 +114,7 @@ struct yp_detail *yp_builder_detail(struct yp_builder *builder, struct yp_body *
 void yp_builder_add_allocation(struct yp_builder *builder, struct yp_allocation more);
 
 /* The callbacks that fill a builder. */
-struct yp_reporter yp_builder_reporter(const struct yp_profile_query *query);
+struct yp_reporter yp_builder_reporter(const struct yp_builder_plan *plan);
 
 struct yp_destination yp_place_of_top(const struct yp_cursor *cursor);
 /* The same for a stack that no event has entered. */

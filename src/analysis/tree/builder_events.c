@@ -294,8 +294,8 @@ add_other_time(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns
 {
     const struct yp_builder *builder = cursor->user;
 
-    if (kind == YP_TIME_GC && builder->plan.query->triggers)
-        yp_triggers_add(builder->plan.query->triggers, cursor, ns);
+    if (kind == YP_TIME_GC && builder->plan.triggers)
+        yp_triggers_add(builder->plan.triggers, cursor, ns);
     yp_builder_add(cursor->user, yp_place_of_top(cursor),
                    &(struct yp_figures){
                        .waiting_ns = kind == YP_TIME_WAITING ? yp_whole_ns(ns) : 0,
@@ -472,16 +472,24 @@ on_malloc_in_marks(const struct yp_cursor *cursor, uint64_t bytes)
     yp_count_malloc(cursor, bytes);
 }
 
-struct yp_reporter
-yp_builder_reporter(const struct yp_profile_query *query)
+static void
+on_executions(void *builder, const struct yp_execution *executions, size_t count)
 {
+    yp_opcode_sums_add(((struct yp_builder *)builder)->profile.opcodes, executions, count);
+}
+
+struct yp_reporter
+yp_builder_reporter(const struct yp_builder_plan *plan)
+{
+    const struct yp_profile_query *query = plan->query;
     struct yp_reporter reporter = {
         .context = on_context,
         .enter = on_enter,
-        .instruction = query->no_instructions ? NULL : on_instruction,
+        .instruction = query->no_instructions && !plan->sum_executions ? NULL : on_instruction,
         .time = on_time,
         .stretch = on_stretch,
         .allocation = yp_count_allocation,
+        .executions = plan->sum_executions ? on_executions : NULL,
         .counts = on_counts,
         .malloc_bytes = yp_count_malloc,
         .survivors = yp_count_survivors,

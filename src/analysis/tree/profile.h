@@ -76,6 +76,9 @@ struct yp_profile {
         frames_cut; /* under --mark: the most frames at the bottom of a stack that have no node */
     struct yp_stored_dropped *dropped; /* see dropped.h */
     struct yp_body **bodies; /* a list for each method's index, NULL if it never ran; or NULL */
+    /* What a replay for the table of instructions would find; or NULL, as under some filters. It
+     * takes `positions` or `distributions`. */
+    struct yp_opcode_sums *opcodes;
     struct yp_allocation *allocations;
     struct yp_retained *retained;
     size_t allocation_count, retained_count;

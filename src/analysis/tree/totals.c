@@ -95,6 +95,29 @@ apportion_bodies(struct yp_profile *profile)
     free(sums);
 }
 
+static void
+add_to_opcode(struct yp_opcode_sums *sums, const struct yp_instruction *instruction, double ns,
+              int64_t count)
+{
+    sums->totals[instruction->opcode].count += (uint64_t)count;
+    sums->totals[instruction->opcode].ns += ns;
+    sums->outside_ns -= ns;
+}
+
+/* Opcodes have deficits of their own, so this takes the meters before they are apportioned. */
+static void
+sum_opcodes(struct yp_opcode_sums *sums, const struct yp_body *body, bool sampled)
+{
+    for (; body; body = body->next) {
+        for (size_t i = 0; i < body->code->instruction_count; i++)
+            add_to_opcode(sums, &body->code->instructions[i], body->meters[i].running_ns,
+                          sampled ? 0 : body->meters[i].instructions);
+        for (const struct yp_detail *detail = body->details; detail; detail = detail->next)
+            add_to_opcode(sums, detail->key.second, detail->meter.running_ns,
+                          sampled && detail->figures ? detail->figures->samples : 0);
+    }
+}
+
 void
 yp_subtree_add_up(struct yp_node *top)
 {
@@ -108,5 +131,11 @@ yp_profile_add_up(struct yp_profile *profile)
     pass_deficits_up(profile->root);
     if (yp_whole_ns(profile->root->branch->meter.running_ns) < 0) share_root_deficit(profile);
     add_up_totals(profile->root);
+    if (profile->opcodes && !profile->opcodes->distributions) {
+        profile->opcodes->outside_ns = (double)profile->root->total.running_ns;
+        for (size_t i = 0; i < profile->info->method_count; i++)
+            sum_opcodes(profile->opcodes, profile->bodies[i],
+                        yp_mode_has(profile->mode, YP_TAKES_SAMPLES));
+    }
     if (profile->bodies) apportion_bodies(profile);
 }

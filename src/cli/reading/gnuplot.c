@@ -51,15 +51,17 @@ yp_drawing_read(struct yp_request *request, struct yp_drawing *drawing, struct y
 
     *drawing = (struct yp_drawing){.histograms = histograms};
     if (instruction) yp_require_mode(run, YP_TIMES_INSTRUCTIONS, "an instruction's distribution");
-    if (yp_mode_has(mode, YP_SEES_INSTRUCTIONS) || yp_mode_has(mode, YP_TAKES_SAMPLES))
-        yp_check(request, yp_opcode_table(run, &request->query, false, &data->instructions,
-                                          histograms, &request->error));
-    choose_distribution(data, instruction);
     if (yp_mode_has(mode, YP_HAS_CLOCK)) read_collections(request, drawing, run);
     /* A line's total needs a node for each line that makes a call. */
     request->query.by_name = !request->query.positions;
     request->query.exact_paths = true;
+    request->query.distributions = true;
     data->profile = drawing->profile = yp_read_profile(request, run);
+    request->query.distributions = false; /* a view may read the run again */
+    if (yp_mode_has(mode, YP_SEES_INSTRUCTIONS) || yp_mode_has(mode, YP_TAKES_SAMPLES))
+        yp_check(request, yp_opcode_table_of(run, &request->query, data->profile,
+                                             &data->instructions, histograms, &request->error));
+    choose_distribution(data, instruction);
 }
 
 void

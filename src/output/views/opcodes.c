@@ -74,13 +74,21 @@ fill(struct yp_view_table *out, const struct yp_view_input *input,
 }
 
 static bool
+read_opcodes(const struct yp_view_input *input, bool pairs, struct yp_instruction_table *table)
+{
+    if (input->profile && !pairs)
+        return yp_opcode_table_of(input->run, input->query, input->profile, table, NULL,
+                                  input->error);
+    return yp_opcode_table(input->run, input->query, pairs, table, NULL, input->error);
+}
+
+static bool
 build_opcodes(const struct yp_view_input *input, struct yp_view_table *out)
 {
     bool pairs = input->view == &yp_pair_view, shared = input->instructions && !pairs;
     struct yp_instruction_table own = {0};
 
-    if (!shared && !yp_opcode_table(input->run, input->query, pairs, &own, NULL, input->error))
-        return false;
+    if (!shared && !read_opcodes(input, pairs, &own)) return false;
     fill(out, input, shared ? input->instructions : &own, pairs);
     free(own.rows);
     return true;

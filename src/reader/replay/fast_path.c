@@ -8,7 +8,7 @@
 
 #include "reader/replay/steps.h"
 
-enum style { SUMS, STRETCHES, EXECUTIONS };
+enum style { SUMS = 0, STRETCHES = 1, EXECUTIONS = 2, BOTH = STRETCHES | EXECUTIONS };
 enum { LONGEST_ROW = 32 };
 
 struct fast_loop {
@@ -37,12 +37,10 @@ YP_HOT void
 give(struct fast_loop *loop, enum style style, double ns, int64_t ticks)
 {
     struct yp_worker *worker = loop->worker;
-    if (style == EXECUTIONS) {
-        yp_owner(worker->slot)->ns += ns;
-        return;
-    }
+    if (style & EXECUTIONS) yp_owner(worker->slot)->ns += ns;
+    if (style == EXECUTIONS) return;
     set_clock(loop, ticks);
-    if (style == STRETCHES && loop->held) {
+    if (style & STRETCHES && loop->held) {
         loop->row_ns[loop->held - 1] = ns;
         worker->on.stretch(&worker->cursor, worker->slot->current + 1 - loop->held, loop->held,
                            loop->row_ns);
@@ -88,7 +86,7 @@ take_exit(struct fast_loop *loop, enum style style)
 YP_HOT void
 pay_earlier(struct fast_loop *loop, enum style style)
 {
-    if (loop->owed || (style == STRETCHES && loop->held))
+    if (loop->owed || (style & STRETCHES && loop->held))
         give(loop, style, loop->owed ? loop->owed_ns : 0, loop->ticks - loop->tick[-1]);
     loop->owed = false;
 }
@@ -108,7 +106,7 @@ take_row(struct fast_loop *loop, enum style style)
     const uint16_t *tags = slot->type->tags + slot->next;
     if (YP_RARELY(!is_usual(loop, tags, 0))) return false;
     if (style != SUMS) pay(loop, style);
-    if (style == EXECUTIONS) yp_end_execution(worker, slot, true);
+    if (style & EXECUTIONS) yp_end_execution(worker, slot, true);
 
     double sum_ns = (loop->owed ? loop->owed_ns : 0) + (loop->open ? loop->open_ns : 0);
     size_t count = 1;
@@ -116,11 +114,11 @@ take_row(struct fast_loop *loop, enum style style)
         size_t ticks = loop->tick[count - 1];
         loop->ticks += (int64_t)ticks;
         if (style == SUMS) sum_ns += worker->instruction_ns[ticks];
-        if (style == STRETCHES) loop->row_ns[count - 1] = worker->instruction_ns[ticks];
-        if (style == EXECUTIONS) yp_count_execution(worker, tags[count - 1], ticks);
+        if (style & STRETCHES) loop->row_ns[count - 1] = worker->instruction_ns[ticks];
+        if (style & EXECUTIONS) yp_count_execution(worker, tags[count - 1], ticks);
     }
-    if (style == EXECUTIONS) yp_begin_execution(worker, slot, worker->opcodes[tags[count - 1]]);
-    if (style == STRETCHES) loop->held = count;
+    if (style & EXECUTIONS) yp_begin_execution(worker, slot, worker->opcodes[tags[count - 1]]);
+    if (style & STRETCHES) loop->held = count;
 
     loop->owed = style == SUMS && (loop->open || count > 1);
     loop->owed_ns = sum_ns;
@@ -132,7 +130,7 @@ take_row(struct fast_loop *loop, enum style style)
     slot->next += (uint32_t)count;
     slot->current = slot->type->first + slot->next - 1;
     slot->stepping = true;
-    if (style == STRETCHES || (style == SUMS && !slot->hidden))
+    if (style & STRETCHES || (style == SUMS && !slot->hidden))
         worker->cursor.top->instruction = slot->current;
     return true;
 }
@@ -241,7 +239,7 @@ take_events(struct yp_worker *worker, const uint8_t *at, const uint8_t *end, enu
 {
     /* One turn of the loop reads a row and three events, and lasts no longer than a row can. */
     enum { TURN_BYTES = LONGEST_ROW + 3 * 4, TURN_TICKS = LONGEST_ROW * YP_TICK_ESCAPE };
-    if (style == EXECUTIONS && worker->last_opcode == YP_EARLIER_OPCODE) return at;
+    if (style & EXECUTIONS && worker->last_opcode == YP_EARLIER_OPCODE) return at;
     double row_ns[LONGEST_ROW];
     struct fast_loop loop = {worker, at, worker->tick, worker->cursor.now_ns, .row_ns = row_ns};
     double to_edge = (worker->edge_ns - loop.start_ns) / worker->tick_ns;
@@ -266,13 +264,14 @@ take_events(struct yp_worker *worker, const uint8_t *at, const uint8_t *end, enu
 FAST_PATH(take_sums, SUMS)
 FAST_PATH(take_stretches, STRETCHES)
 FAST_PATH(take_executions, EXECUTIONS)
+FAST_PATH(take_both, BOTH)
 
 yp_fast_path *
 yp_fast_path_choose(const struct yp_worker *worker)
 {
     const struct yp_reporter *on = &worker->on;
     if (!worker->file->even_costs) return NULL;
+    if (on->instruction && on->stretch) return on->executions ? take_both : take_stretches;
     if (on->executions) return yp_reporter_has_cursor(on) ? NULL : take_executions;
-    if (on->instruction) return on->stretch ? take_stretches : NULL;
-    return take_sums;
+    return on->instruction ? NULL : take_sums;
 }
