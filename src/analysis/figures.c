@@ -34,6 +34,27 @@ yp_figures_scale(struct yp_figures *figures, double factor)
         FIELD(figures, at) = yp_whole_ns((double)FIELD(figures, at) * factor);
 }
 
+struct yp_figures
+yp_figures_share(const struct yp_figures *whole, double share)
+{
+    struct yp_figures least;
+
+    for (size_t at = 0; at < sizeof least; at += sizeof(int64_t))
+        FIELD(&least, at) =
+            FIELD(whole, at) > 0 ? yp_whole_ns(ceil((double)FIELD(whole, at) * share)) : INT64_MAX;
+    return least;
+}
+
+bool
+yp_figures_reach(const struct yp_figures *figures, const struct yp_figures *least)
+{
+    for (size_t at = 0; at < sizeof *least; at += sizeof(int64_t)) {
+        if (FIELD(figures, at) >= FIELD(least, at) || FIELD(figures, at) <= -FIELD(least, at))
+            return true;
+    }
+    return false;
+}
+
 void
 yp_apportion(double *values, size_t count, int64_t total)
 {
@@ -56,5 +77,5 @@ yp_whole_ns(double ns)
 {
     const double longest = 0x1p58; /* nine years */
 
-    return llround(fmin(fmax(ns, -longest), longest));
+    return llround(ns > longest ? longest : ns > -longest ? ns : -longest);
 }

@@ -32,6 +32,11 @@ void yp_figures_add(struct yp_figures *sum, const struct yp_figures *more);
 void yp_figures_subtract(struct yp_figures *sum, const struct yp_figures *less);
 void yp_figures_scale(struct yp_figures *figures, double factor);
 
+/* The least amounts that are this share of the whole. None is enough where the whole has none. */
+struct yp_figures yp_figures_share(const struct yp_figures *whole, double share);
+/* Whether any figure, whatever its sign, is as great as that of `least`. */
+bool yp_figures_reach(const struct yp_figures *figures, const struct yp_figures *least);
+
 /* Rounds a time, within bounds that no damaged file can overflow. */
 int64_t yp_whole_ns(double ns);
 

@@ -2,6 +2,8 @@
  * as the merged cell of some caller. So the figures that are left are never too great. */
 #include "analysis/parts/sheet.h"
 
+#include "support/sort.h"
+
 #include <math.h>
 #include <sys/param.h>
 
@@ -21,6 +23,7 @@ void
 yp_sheet_free(struct yp_sheet *sheet)
 {
     free(sheet->index.slots);
+    free(sheet->cells);
     yp_arena_free(&sheet->arena);
 }
 
@@ -30,50 +33,42 @@ yp_sheet_at(struct yp_sheet *sheet, const struct yp_part *part, uint32_t node, i
     struct yp_key key = {part, NULL, (uint64_t)node << 32 | (uint32_t)line};
     struct yp_sheet_cell *cell = yp_index_get(&sheet->index, key, &sheet->arena, sizeof *cell);
 
+    if (cell->part) return cell;
     cell->part = part;
     cell->node = node;
     cell->line = line;
-    return cell;
+
+    size_t before = sheet->index.count - 1;
+    return *YP_APPEND(sheet->cells, before) = cell;
 }
 
-/* Has what a cell is sorted by, since the cells themselves don't fit in the cache. */
-struct cell_order {
-    uint64_t part, place;
-    struct yp_sheet_cell *cell;
-};
-
-static int
-compare_keys(const void *left, const void *right)
+/* By part, and then with the last node first. Only `by_line` orders the cells of one node. */
+static struct yp_sheet_cell **
+sorted_cells(const struct yp_sheet *sheet, bool by_line)
 {
-    const struct cell_order *a = left, *b = right;
+    size_t count = sheet->index.count;
+    struct yp_sheet_cell **cells = yp_alloc(count, sizeof(void *));
+    struct yp_keyed *order = yp_alloc(count, sizeof *order);
 
-    return a->part != b->part ? YP_COMPARE(a->part, b->part) : YP_COMPARE(b->place, a->place);
-}
+    for (size_t i = 0; i < count; i++)
+        order[i] =
+            (struct yp_keyed){by_line ? ~(uint32_t)sheet->cells[i]->line : 0, sheet->cells[i]};
+    yp_sort_keyed(order, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct yp_sheet_cell *cell = order[i].item;
 
-/* Goes through the cells in no order:
- *     for (size_t slot = 0; (cell = next_cell(sheet, &slot));) ... */
-static struct yp_sheet_cell *
-next_cell(const struct yp_sheet *sheet, size_t *slot)
-{
-    while (*slot < (size_t)1 << sheet->index.bits)
-        if (sheet->index.slots[(*slot)++]) return (void *)sheet->index.slots[*slot - 1];
-    return NULL;
+        order[i].key = (uint64_t)cell->part->number << 32 | ~cell->node;
+    }
+    yp_sort_keyed(order, count);
+    for (size_t i = 0; i < count; i++) cells[i] = order[i].item;
+    free(order);
+    return cells;
 }
 
 struct yp_sheet_cell **
 yp_sheet_cells(const struct yp_sheet *sheet)
 {
-    size_t count = sheet->index.count;
-    struct yp_sheet_cell **cells = yp_alloc(count, sizeof(void *));
-    struct cell_order *keys = yp_alloc(count, sizeof *keys);
-
-    for (size_t i = 0, slot = 0; i < count; i++) keys[i].cell = next_cell(sheet, &slot);
-    for (struct cell_order *key = keys; key < keys + count; key++)
-        *key = (struct cell_order){key->cell->part->number, key->cell->key.third, key->cell};
-    qsort(keys, count, sizeof *keys, compare_keys);
-    for (size_t i = 0; i < count; i++) cells[i] = keys[i].cell;
-    free(keys);
-    return cells;
+    return sorted_cells(sheet, true);
 }
 
 static void
@@ -95,7 +90,7 @@ struct climb {
 static bool
 is_heavy(const struct yp_sheet *sheet, const struct yp_sheet_cell *cell)
 {
-    return yp_greatest_share(sheet->outline->profile, &cell->self) >= sheet->least_share;
+    return yp_figures_reach(&cell->self, &sheet->least);
 }
 
 static void
@@ -124,14 +119,13 @@ climb_to(struct climb *climb, uint32_t node)
     }
 }
 
-/* Adds the cells of `from`, which it spoils. */
+/* Adds sorted cells, which it spoils, and frees the array. */
 static void
-add_merging(struct yp_sheet *into, const struct yp_sheet *from)
+add_merging(struct yp_sheet *into, struct yp_sheet_cell **cells, size_t count)
 {
-    struct yp_sheet_cell **cells = yp_sheet_cells(from);
     struct climb climb = {into, yp_alloc(into->outline->count, sizeof(void *)), 0};
 
-    for (size_t i = 0; i < from->index.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         struct yp_sheet_cell *cell = cells[i];
 
         climb_to(&climb, cell->node);
@@ -142,7 +136,7 @@ add_merging(struct yp_sheet *into, const struct yp_sheet *from)
             cell->calls = 0;
             join(&climb, cell);
         }
-        if (i + 1 < from->index.count && cells[i + 1]->part == cell->part) continue;
+        if (i + 1 < count && cells[i + 1]->part == cell->part) continue;
         climb_to(&climb, 0);
         if (climb.count) add_cell(into, cell->part, climb.cells[--climb.count]);
     }
@@ -157,7 +151,8 @@ yp_sheet_fit(struct yp_sheet *sheet, size_t most)
         struct yp_sheet fitted = yp_sheet_make(sheet->outline);
 
         fitted.least_share = fmax(2 * sheet->least_share, 1 / (FIRST_FRACTION * (double)most));
-        add_merging(&fitted, sheet);
+        fitted.least = yp_figures_share(&sheet->outline->profile->root->total, fitted.least_share);
+        add_merging(&fitted, sorted_cells(sheet, false), sheet->index.count);
         yp_sheet_free(sheet);
         *sheet = fitted;
     }
@@ -172,17 +167,21 @@ keep_within(struct yp_sheet *sheet, size_t most)
 
 void
 yp_sheet_drain(struct yp_sheet *fresh, struct yp_sheet *by_step, struct yp_sheet *overall,
-               size_t most)
+               pthread_mutex_t *lock, size_t most)
 {
-    struct yp_sheet_cell *cell;
+    size_t count = fresh->index.count;
 
-    for (size_t slot = 0; (cell = next_cell(fresh, &slot));) {
-        cell->self.running_ns = yp_whole_ns(cell->running_ns);
-        add_cell(overall, cell->part->overall, cell);
-    }
-    add_merging(by_step, fresh);
+    for (size_t i = 0; i < count; i++)
+        fresh->cells[i]->self.running_ns = yp_whole_ns(fresh->cells[i]->running_ns);
+
+    struct yp_sheet_cell **sorted = sorted_cells(fresh, false);
+    pthread_mutex_lock(lock);
+    for (size_t i = 0; i < count; i++)
+        add_cell(overall, fresh->cells[i]->part->overall, fresh->cells[i]);
+    add_merging(by_step, sorted, count);
     keep_within(overall, 2 * most); /* its cells go on growing, so it is too soon to judge them */
     keep_within(by_step, most);
+    pthread_mutex_unlock(lock);
     yp_sheet_free(fresh);
-    *fresh = yp_sheet_make(by_step->outline);
+    *fresh = yp_sheet_make(fresh->outline);
 }

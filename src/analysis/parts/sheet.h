@@ -5,6 +5,8 @@
 #include "analysis/parts/outline.h"
 #include "analysis/parts/part.h"
 
+#include <pthread.h>
+
 /* In place of a line: what the node and its callees spent that was too light to keep apart. */
 enum { YP_MERGED = INT32_MIN };
 
@@ -22,9 +24,11 @@ struct yp_sheet_cell {
 struct yp_sheet {
     const struct yp_outline *outline;
     struct yp_index index;
+    struct yp_sheet_cell **cells; /* index.count of them, as they lie in memory */
     struct yp_arena arena;
-    double least_share; /* of the run, for a cell to stay apart */
-    size_t next_fit;    /* the number of cells at which it is worth merging again */
+    double least_share;      /* of the run, for a cell to stay apart */
+    struct yp_figures least; /* that share of each figure */
+    size_t next_fit;         /* the number of cells at which it is worth merging again */
 };
 
 struct yp_sheet yp_sheet_make(const struct yp_outline *outline);
@@ -40,10 +44,10 @@ struct yp_sheet_cell **yp_sheet_cells(const struct yp_sheet *sheet);
 /* Merges light cells until `most` are left, or one for each part. */
 void yp_sheet_fit(struct yp_sheet *sheet, size_t most);
 
-/* Adds `fresh` to the sheets of single steps and of all steps, and empties it. Neither grows past a
- * few times `most` cells. */
+/* Adds `fresh` to the sheets of single steps and of all steps, which `lock` guards, and empties it.
+ * Neither grows past a few times `most` cells. */
 void yp_sheet_drain(struct yp_sheet *fresh, struct yp_sheet *by_step, struct yp_sheet *overall,
-                    size_t most);
+                    pthread_mutex_t *lock, size_t most);
 
 /* sheet_events.c */
 

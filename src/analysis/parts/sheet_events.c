@@ -5,9 +5,9 @@
 #include "analysis/tree/builder.h"
 
 #include <math.h>
-#include <pthread.h>
+#include <string.h>
 
-enum { MOST_CELLS = 100000, FRESH_CELLS = 32000 };
+enum { MOST_CELLS = 100000, FRESH_CELLS = 32000, RECENT_LINES = 8 };
 
 /* Where a frame's figures go. It follows the rules by which the call tree was built. */
 struct seat {
@@ -20,15 +20,18 @@ struct seat {
     bool counted;
     bool fixed; /* all of its figures go to `fixed_line` */
     int32_t fixed_line;
-    struct yp_sheet_cell *cell; /* the last that it added to, if its epoch is the worker's */
+    /* As in the tree: the seat that it called last, and the one that came after it last time. */
+    struct seat *latest, *follower;
     uint64_t epoch;
+    struct yp_sheet_cell *cells[RECENT_LINES]; /* by line, or NULL; if its epoch is the worker's */
 };
 
 struct sheet_work {
     struct yp_parts *parts;
+    const struct yp_outline *outline;
     const struct yp_filter *filter;
     const enum yp_visibility *visibility; /* by method */
-    pthread_mutex_t lock;                 /* over the parts */
+    pthread_mutex_t partition_lock, sheets_lock;
 };
 
 /* Aligned so that workers share no cache line. */
@@ -47,9 +50,8 @@ drain(struct sheet_worker *worker)
 {
     struct sheet_work *work = worker->work;
 
-    pthread_mutex_lock(&work->lock);
-    yp_sheet_drain(&worker->fresh, &work->parts->by_step, &work->parts->overall, MOST_CELLS);
-    pthread_mutex_unlock(&work->lock);
+    yp_sheet_drain(&worker->fresh, &work->parts->by_step, &work->parts->overall, &work->sheets_lock,
+                   MOST_CELLS);
     worker->epoch++;
 }
 
@@ -58,10 +60,10 @@ find_part(const struct yp_cursor *cursor, double ns, double marks_ns)
 {
     struct sheet_worker *worker = cursor->user;
 
-    pthread_mutex_lock(&worker->work->lock);
+    pthread_mutex_lock(&worker->work->partition_lock);
     worker->stay =
         yp_stay_at(&worker->work->parts->partition, cursor->thread, cursor->fiber, ns, marks_ns);
-    pthread_mutex_unlock(&worker->work->lock);
+    pthread_mutex_unlock(&worker->work->partition_lock);
     worker->epoch++;
 }
 
@@ -73,12 +75,14 @@ stays(const struct yp_cursor *cursor, double from_ns, double to_ns)
     return from_ns >= stay->from_ns && to_ns < stay->to_ns;
 }
 
-__attribute__((noinline)) static void
+__attribute__((noinline)) static struct yp_sheet_cell *
 find_cell(struct sheet_worker *worker, struct seat *seat, int32_t line)
 {
     if (worker->fresh.index.count >= FRESH_CELLS) drain(worker);
-    seat->cell = yp_sheet_at(&worker->fresh, worker->stay.part, seat->node, line);
+    if (seat->epoch != worker->epoch) memset((void *)seat->cells, 0, sizeof seat->cells);
     seat->epoch = worker->epoch;
+    return seat->cells[(uint32_t)line % RECENT_LINES] =
+               yp_sheet_at(&worker->fresh, worker->stay.part, seat->node, line);
 }
 
 /* The top frame's cell, in the part that was found last. */
@@ -89,8 +93,11 @@ cell_at(const struct yp_cursor *cursor, int32_t line)
     struct seat *seat = cursor->top->user;
 
     if (seat->fixed) line = seat->fixed_line;
-    if (seat->epoch != worker->epoch || seat->cell->line != line) find_cell(worker, seat, line);
-    return seat->cell;
+
+    struct yp_sheet_cell *cell = seat->cells[(uint32_t)line % RECENT_LINES];
+    return seat->epoch == worker->epoch && cell && cell->line == line
+               ? cell
+               : find_cell(worker, seat, line);
 }
 
 static inline struct yp_sheet_cell *
@@ -114,7 +121,7 @@ static void
 take_seat(const struct sheet_work *work, struct seat *seat, const struct seat *caller,
           const struct yp_method *method, int32_t line)
 {
-    const struct yp_outline *outline = work->parts->overall.outline;
+    const struct yp_outline *outline = work->outline;
     uint64_t depth = work->filter->depth;
     bool too_deep = depth && outline->nodes[caller->node].node->depth >= depth;
     bool excluded = work->visibility[method->index] == YP_HIDDEN;
@@ -158,12 +165,16 @@ seat_frame(struct sheet_worker *worker, struct yp_frame *top)
         return NULL;
 
     int32_t line = caller->pinned ? caller->line : yp_line_of(top[-1].instruction);
-    struct yp_key key = {&work->parts->overall.outline->nodes[caller->node], top->method,
+    struct yp_key key = {&work->outline->nodes[caller->node], top->method,
                          (uint64_t)(2 * caller->merged + caller->pinned) << 32 | (uint32_t)line};
-    struct seat *seat = top->user = yp_index_get(&worker->seats, key, &worker->arena, sizeof *seat);
+    struct seat *seat = caller->latest ? caller->latest->follower : NULL;
 
-    if (!seat->taken) take_seat(work, seat, caller, top->method, line);
-    return seat;
+    if (!seat || seat->key.second != key.second || seat->key.third != key.third) {
+        seat = yp_index_get(&worker->seats, key, &worker->arena, sizeof *seat);
+        if (!seat->taken) take_seat(work, seat, caller, top->method, line);
+        if (caller->latest) caller->latest->follower = seat;
+    }
+    return top->user = caller->latest = seat;
 }
 
 static void
@@ -222,7 +233,7 @@ on_time(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
         kind == YP_TIME_RUNNING && top->method && yp_times_calls_alone(cursor->process->mode);
     int32_t line = unplaced ? top->method->line : yp_line_of(top->instruction);
 
-    if (kind != YP_TIME_GC && stays(cursor, cursor->now_ns - fmax(ns, 0), cursor->now_ns))
+    if (kind != YP_TIME_GC && stays(cursor, cursor->now_ns - (ns > 0 ? ns : 0), cursor->now_ns))
         add_time(cell_at(cursor, line), kind, ns);
     else
         share_time(cursor, kind, ns, line);
@@ -323,9 +334,8 @@ replay(struct sheet_work *work, struct yp_run *run, const struct yp_selection *s
     size_t count = yp_replay_workers(run);
 
     for (size_t i = 0; i < count; i++) {
-        workers[i] =
-            (struct sheet_worker){work, yp_sheet_make(work->parts->overall.outline), .epoch = 1,
-                                  .root.fixed = true, .seats = yp_index_make(8)};
+        workers[i] = (struct sheet_worker){work, yp_sheet_make(work->outline), .epoch = 1,
+                                           .root.fixed = true, .seats = yp_index_make(8)};
         users[i] = &workers[i];
     }
 
@@ -345,7 +355,12 @@ yp_parts_read(struct yp_parts *parts, struct yp_run *run, const struct yp_profil
 {
     const struct yp_info *info = yp_run_info(run);
     enum yp_visibility *visibility = yp_alloc(info->method_count, sizeof *visibility);
-    struct sheet_work work = {parts, &query->filter, visibility, PTHREAD_MUTEX_INITIALIZER};
+    struct sheet_work work = {parts,
+                              outline,
+                              &query->filter,
+                              visibility,
+                              PTHREAD_MUTEX_INITIALIZER,
+                              PTHREAD_MUTEX_INITIALIZER};
 
     for (size_t i = 0; i < info->method_count; i++)
         visibility[i] = yp_filter_method(&query->filter, info->methods[i]);
