@@ -1,12 +1,10 @@
 #include "analysis/tables/mark_table.h"
 
-#include "analysis/marks/mark_index.h"
+#include "analysis/marks/mark_costs.h"
 #include "format/modes.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-enum { TIME_KINDS = YP_TIME_GC + 1 };
 
 struct length {
     double ns;
@@ -21,17 +19,10 @@ struct named_row {
 
 struct mark_sums {
     struct yp_mark_table *table;
-    struct yp_mark_index index;
+    const struct yp_mark_costs *costs;
     struct length *lengths; /* by mark, until they are sorted */
-    bool summed;            /* a length is the sum of its times */
     struct yp_index names;
     struct yp_arena arena;
-
-    /* What has been spent since the open marks last changed. */
-    struct yp_open_marks open;
-    double ns[TIME_KINDS];
-    struct yp_figures counts;
-    double **left_ns; /* by thread: where to note when its running fiber is left */
 };
 
 static uint32_t
@@ -101,81 +92,11 @@ give_rows_to_longest(struct mark_sums *builder, const struct yp_info *info)
 }
 
 static void
-charge_open_marks(struct mark_sums *builder)
-{
-    const double *ns = builder->ns;
-    struct yp_figures spent = builder->counts;
-
-    spent.running_ns = yp_whole_ns(ns[YP_TIME_RUNNING] + ns[YP_TIME_SAMPLE]);
-    spent.waiting_ns = yp_whole_ns(ns[YP_TIME_WAITING]);
-    spent.gvl_ns = yp_whole_ns(ns[YP_TIME_GVL]);
-    spent.gc_ns = yp_whole_ns(ns[YP_TIME_GC]);
-    for (const struct yp_mark *mark; (mark = yp_open_marks_next(&builder->open));) {
-        struct yp_mark_row *row = row_of(builder, mark);
-
-        if (row) yp_figures_add(&row->figures, &spent);
-        if (builder->summed)
-            builder->lengths[mark->index].ns += (double)yp_elapsed(&spent) + (double)spent.gc_ns;
-    }
-    builder->counts = (struct yp_figures){0};
-    for (int kind = 0; kind < TIME_KINDS; kind++) builder->ns[kind] = 0;
-}
-
-static inline struct mark_sums *
-builder_at(const struct yp_cursor *cursor)
-{
-    struct mark_sums *builder = cursor->user;
-
-    if (yp_open_marks_hold(&builder->open, cursor)) return builder;
-    charge_open_marks(builder);
-    builder->open = yp_marks_open_at(&builder->index, cursor->process, cursor->thread->id,
-                                     cursor->fiber, cursor->now_ns);
-    return builder;
-}
-
-static void
-on_time(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
-{
-    builder_at(cursor)->ns[kind] += ns;
-}
-
-static void
-on_instruction(const struct yp_cursor *cursor)
-{
-    builder_at(cursor)->counts.instructions++;
-}
-
-static void
-on_allocation(const struct yp_cursor *cursor, const struct yp_class *type)
-{
-    struct yp_figures *counts = &builder_at(cursor)->counts;
-
-    counts->allocations++;
-    counts->bytes += (int64_t)type->slot_size;
-}
-
-static void
-on_context(const struct yp_cursor *cursor)
-{
-    struct mark_sums *builder = cursor->user;
-    double **running = &builder->left_ns[cursor->thread->index];
-
-    if (!cursor->stack[0].user)
-        cursor->stack[0].user = yp_arena_alloc(&builder->arena, sizeof(double));
-
-    double *own = cursor->stack[0].user;
-    if (*running == own) return;
-    if (*running) **running = cursor->now_ns;
-    if (*own > 0) on_time(cursor, YP_TIME_WAITING, cursor->now_ns - *own);
-    *running = own;
-}
-
-static void
 on_query(void *user, const struct yp_query *query)
 {
     const struct mark_sums *builder = user;
-    struct yp_open_marks open = yp_marks_open_at(&builder->index, query->process, query->thread_id,
-                                                 query->fiber, query->start_ns);
+    struct yp_open_marks open = yp_marks_open_at(&builder->costs->index, query->process,
+                                                 query->thread_id, query->fiber, query->start_ns);
 
     for (const struct yp_mark *mark; (mark = yp_open_marks_next(&open));) {
         struct yp_mark_row *row = row_of(builder, mark);
@@ -186,36 +107,27 @@ on_query(void *user, const struct yp_query *query)
     }
 }
 
-/* A selected mark is shown whole, so this replay is not narrowed. */
+/* A selected mark is shown whole, with all of its queries. */
 static bool
 add_figures(struct mark_sums *builder, struct yp_run *run, const struct yp_selection *selection,
             struct yp_error *error)
 {
     const struct yp_info *info = yp_run_info(run);
     enum yp_mode mode = info->overall.mode;
-    bool cpu = yp_uses_cpu_clock(info, selection), probed = yp_mode_has(mode, YP_TIMES_EVENTS);
-    bool counted = !yp_mode_has(mode, YP_HAS_CLOCK);
-    const struct yp_selection whole = {.clock = selection->clock,
-                                       .uncorrected = selection->uncorrected,
-                                       .progress = selection->progress};
-    const struct yp_reporter reporter = {
-        .context = probed && !cpu ? on_context : NULL,
-        .instruction = counted ? on_instruction : NULL,
-        .time = counted ? NULL : on_time,
-        .allocation = on_allocation,
-        .query = on_query,
-    };
+    bool summed = yp_uses_cpu_clock(info, selection)
+                      ? yp_mode_has(mode, YP_TIMES_CODE)
+                      : yp_mode_has(mode, YP_TIMES_EVENTS) && !selection->uncorrected;
 
-    builder->summed = cpu ? yp_mode_has(mode, YP_TIMES_CODE) : probed && !selection->uncorrected;
-    for (size_t i = 0; builder->summed && i < info->mark_count; i++) builder->lengths[i].ns = 0;
-    builder->index = yp_mark_index_make(info);
-    builder->left_ns = (double **)yp_alloc(info->thread_count, sizeof(void *));
+    for (size_t i = 0; i < info->mark_count; i++) {
+        struct yp_mark_row *row = row_of(builder, info->marks[i]);
+        struct yp_figures spent = yp_mark_cost(builder->costs, info->marks[i]);
 
-    bool done = yp_replay(run, &whole, &reporter, builder, error);
-    charge_open_marks(builder);
-    free((void *)builder->left_ns);
-    yp_mark_index_free(&builder->index);
-    return done;
+        if (row) yp_figures_add(&row->figures, &spent);
+        if (summed)
+            builder->lengths[i].ns = (double)spent.running_ns + (double)spent.waiting_ns +
+                                     (double)spent.gvl_ns + (double)spent.gc_ns;
+    }
+    return yp_replay(run, NULL, &(struct yp_reporter){.query = on_query}, builder, error);
 }
 
 /* The shortest that this share of them are no longer than. */
@@ -260,22 +172,30 @@ compare_rows(const void *left, const void *right)
 
 bool
 yp_mark_table(struct yp_run *run, const struct yp_selection *selection, bool instances,
-              struct yp_mark_table *table, struct yp_error *error)
+              const struct yp_mark_costs *costs, struct yp_mark_table *table,
+              struct yp_error *error)
 {
     const struct yp_info *info = yp_run_info(run);
+    struct yp_mark_costs *own = NULL;
     struct mark_sums builder = {.table = table,
+                                .costs = costs,
                                 .lengths = yp_alloc(info->mark_count, sizeof *builder.lengths),
                                 .names = yp_index_make(8)};
 
     *table = (struct yp_mark_table){0};
     bool done =
         yp_replay(run, selection, &(struct yp_reporter){.mark = select_mark}, &builder, error);
+    if (done && table->marks && !costs) {
+        builder.costs = own = yp_mark_costs_read(run, selection, error);
+        done = own != NULL;
+    }
     if (done && table->marks) {
         (instances ? give_rows_to_longest : give_rows_by_name)(&builder, info);
         done = add_figures(&builder, run, selection, error);
         add_lengths(&builder, info);
         qsort(table->rows, table->count, sizeof *table->rows, compare_rows);
     }
+    yp_mark_costs_free(own);
     free(builder.lengths);
     free(builder.names.slots);
     yp_arena_free(&builder.arena);

@@ -22,8 +22,10 @@ struct yp_mark_table {
     size_t marks; /* that were selected */
 };
 
-/* With `instances`, a row is one of the YP_MOST_INSTANCES longest marks. */
+/* With `instances`, a row is one of the YP_MOST_INSTANCES longest marks. Without `costs`, it
+ * reads the run for them. */
 bool yp_mark_table(struct yp_run *run, const struct yp_selection *selection, bool instances,
-                   struct yp_mark_table *table, struct yp_error *error);
+                   const struct yp_mark_costs *costs, struct yp_mark_table *table,
+                   struct yp_error *error);
 
 #endif

@@ -36,6 +36,7 @@ release(struct yp_profile *profile)
     free(profile->bodies);
     free(profile->allocations);
     free(profile->retained);
+    yp_mark_costs_free(profile->mark_costs);
     yp_arena_free(&profile->arena);
 }
 
@@ -88,6 +89,7 @@ replay(struct yp_run *run, const struct yp_builder_plan *plan, size_t workers,
     *plan->node_count = 0;
     for (size_t i = 0; i < workers; i++) {
         yp_builder_start(&builders[i], plan);
+        if (plan->mark_costs) builders[i].marks = &plan->mark_costs->shares[i];
         users[i] = &builders[i];
     }
 
@@ -147,11 +149,23 @@ heaviest_paths(struct yp_profile *profile, size_t count)
     return paths;
 }
 
+static bool
+finds_mark_costs(const struct yp_info *info, const struct yp_profile_query *query)
+{
+    return query->mark_costs && query->positions && !query->split && info->mark_count &&
+           !yp_selection_narrows(&query->selection) &&
+           yp_mode_has(info->overall.mode, YP_HAS_CLOCK);
+}
+
 static struct yp_profile *
 build(struct yp_run *run, const struct yp_profile_query *query, struct yp_error *error)
 {
     enum yp_visibility *visibility = filter_methods(yp_run_info(run), query);
     size_t workers = count_workers(run, query);
+    struct yp_mark_costs *mark_costs =
+        finds_mark_costs(yp_run_info(run), query)
+            ? yp_mark_costs_begin(yp_run_info(run), &query->selection)
+            : NULL;
     atomic_size_t node_count;
     struct yp_builder_plan plan = {
         .info = yp_run_info(run),
@@ -160,9 +174,10 @@ build(struct yp_run *run, const struct yp_profile_query *query, struct yp_error 
         .node_count = &node_count,
         .sum_dropped = !query->drain && (query->positions || !query->exact_paths),
         /* The reader would have to hide what the patterns do, and the tree needs to see it. */
-        .sum_executions = wants_distributions(yp_run_info(run), query) &&
-                          !yp_filter_has_patterns(&query->filter),
+        .sum_executions =
+            wants_distributions(yp_run_info(run), query) && !yp_filter_has_patterns(&query->filter),
         .triggers = query->triggers,
+        .mark_costs = mark_costs,
         .dropped_paths = query->exact_paths ? yp_alloc(1, sizeof *plan.dropped_paths) : NULL,
     };
     plan.node_limit = limit_nodes(&plan);
@@ -179,9 +194,15 @@ build(struct yp_run *run, const struct yp_profile_query *query, struct yp_error 
         yp_arena_free(&branches);
         plan.kept = heaviest;
         plan.triggers = NULL;
+        plan.mark_costs = NULL;
         profile = replay(run, &plan, workers, &branches, error);
         free(heaviest);
     }
+    if (mark_costs) yp_mark_costs_end(mark_costs);
+    if (profile)
+        profile->mark_costs = mark_costs;
+    else
+        yp_mark_costs_free(mark_costs);
     yp_arena_free(&branches);
     free(plan.dropped_paths);
     free(visibility);

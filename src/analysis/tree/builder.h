@@ -57,6 +57,7 @@ struct yp_builder_plan {
     bool sum_dropped;                     /* see dropped.h */
     bool sum_executions;                  /* into the profile's `opcodes` */
     struct yp_trigger_search *triggers;   /* the query's, in only one of its replays; or NULL */
+    struct yp_mark_costs *mark_costs;     /* likewise */
     struct yp_paths *dropped_paths;       /* is given the top of each dropped subtree; or NULL */
     const struct yp_paths *kept;          /* the only paths that are not dropped; or NULL */
 };
@@ -72,7 +73,8 @@ struct yp_builder {
     size_t next_count;               /* the size at which it next adds to that */
     size_t least_shrunk;             /* the size below which it doesn't shrink */
     bool restarted;
-    struct yp_open_marks open; /* when split by marks */
+    struct yp_open_marks open;   /* when split by marks */
+    struct yp_mark_share *marks; /* of the plan's mark_costs, or NULL */
 
     /* For memory.c. Its entries are in `keys`. */
     struct yp_index sites, debts;

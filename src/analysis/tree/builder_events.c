@@ -314,7 +314,7 @@ on_time(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
 }
 
 /* A `calls` recording knows the instruction of a call, but not those that ran between two. */
-static const struct yp_instruction *
+static inline const struct yp_instruction *
 running_at(const struct yp_cursor *cursor)
 {
     const struct yp_place *place = cursor->top->user;
@@ -328,8 +328,10 @@ running_at(const struct yp_cursor *cursor)
 static void
 on_time_at_position(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
 {
+    struct yp_mark_share *marks = ((struct yp_builder *)cursor->user)->marks;
     struct yp_meter *meter = meter_at(cursor, running_at(cursor));
 
+    if (marks) yp_mark_share_add(marks, cursor, kind, ns);
     if (meter && (kind == YP_TIME_RUNNING || kind == YP_TIME_SAMPLE)) meter->running_ns += ns;
     on_time(cursor, kind, ns);
 }
@@ -372,13 +374,14 @@ on_stretch(const struct yp_cursor *cursor, const struct yp_instruction *first, s
     add_stretch(top_branch(cursor), NULL, count, ns);
 }
 
-__attribute__((noinline)) static void
+__attribute__((noinline)) static double
 add_pinned_stretch(const struct yp_cursor *cursor, size_t count, const double *ns)
 {
     struct yp_meter *meter = meter_at(cursor, instruction_of(cursor->top));
     double sum_ns = add_stretch(top_branch(cursor), NULL, count, ns);
 
     if (meter) meter->running_ns += sum_ns;
+    return sum_ns;
 }
 
 static void
@@ -387,11 +390,26 @@ on_stretch_at_position(const struct yp_cursor *cursor, const struct yp_instructi
 {
     const struct yp_place *place = cursor->top->user;
     struct yp_meter *meters = place->pinned ? NULL : meter_at(cursor, first);
+    double sum_ns = meters && count <= place->branch->meter_count
+                        ? add_stretch(place->branch, meters, count, ns)
+                        : add_pinned_stretch(cursor, count, ns);
+    struct yp_mark_share *marks = ((struct yp_builder *)cursor->user)->marks;
 
-    if (meters && count <= place->branch->meter_count)
-        add_stretch(place->branch, meters, count, ns);
-    else
-        add_pinned_stretch(cursor, count, ns);
+    if (marks) yp_mark_share_add(marks, cursor, YP_TIME_RUNNING, sum_ns);
+}
+
+static void
+on_context_with_costs(const struct yp_cursor *cursor)
+{
+    yp_mark_share_switch(((struct yp_builder *)cursor->user)->marks, cursor);
+    on_context(cursor);
+}
+
+static void
+on_allocation_with_costs(const struct yp_cursor *cursor, const struct yp_class *type)
+{
+    yp_mark_share_allocate(((struct yp_builder *)cursor->user)->marks, cursor, type);
+    yp_count_allocation(cursor, type);
 }
 
 /* With no stacks, what a hidden method ran has no caller to go to, and goes to the root. */
@@ -508,6 +526,10 @@ yp_builder_reporter(const struct yp_builder_plan *plan)
         reporter.instruction = on_instruction_at_position;
         reporter.time = on_time_at_position;
         reporter.stretch = on_stretch_at_position;
+    }
+    if (plan->mark_costs) {
+        reporter.context = on_context_with_costs;
+        reporter.allocation = on_allocation_with_costs;
     }
     return reporter;
 }

@@ -3,7 +3,7 @@
 #ifndef YP_ANALYSIS_TREE_PROFILE_H
 #define YP_ANALYSIS_TREE_PROFILE_H
 
-#include "analysis/marks/mark_index.h"
+#include "analysis/marks/mark_costs.h"
 #include "analysis/query.h"
 #include "analysis/tree/body.h"
 
@@ -79,6 +79,7 @@ struct yp_profile {
     /* What a replay for the table of instructions would find; or NULL, as under some filters. It
      * takes `positions` or `distributions`. */
     struct yp_opcode_sums *opcodes;
+    struct yp_mark_costs *mark_costs; /* or NULL; they take `positions` and the whole run */
     struct yp_allocation *allocations;
     struct yp_retained *retained;
     size_t allocation_count, retained_count;

@@ -127,7 +127,8 @@ build(const struct yp_view_input *input, struct yp_view_table *out, bool instanc
     const struct yp_process *run = &yp_run_info(input->run)->overall;
     struct yp_mark_table marks;
     bool done =
-        yp_mark_table(input->run, &input->query->selection, instances, &marks, input->error);
+        yp_mark_table(input->run, &input->query->selection, instances,
+                      input->profile ? input->profile->mark_costs : NULL, &marks, input->error);
     struct mark_entry *entries = yp_alloc(marks.count, sizeof *entries);
 
     out->table = (struct yp_table)YP_TABLE(entries, 0);

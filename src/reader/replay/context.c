@@ -1,4 +1,6 @@
 /* The rarer events: those that set the time, the fiber, its stack and the pace, or spend time. */
+#include <sys/param.h>
+
 #include "reader/replay/steps.h"
 
 static void
@@ -54,16 +56,36 @@ native_type(struct yp_worker *worker, uint32_t id)
     return type ? type : &yp_anonymous_frame;
 }
 
+/* Samples mostly have the outer frames of the one before, so this passes over the bytes that are
+ * the same. Returns how many frames they hold. Each is two numbers. */
+static size_t
+skip_same_frames(struct yp_fields given, struct yp_fields *in, size_t depth)
+{
+    const uint64_t ones = UINT64_MAX / UINT8_MAX;
+    size_t most = (size_t)MIN(given.end - given.at, in->end - in->at), size = 0, numbers = 0;
+
+    for (; size + 8 <= most && yp_get_u64(given.at + size) == yp_get_u64(in->at + size); size += 8)
+        numbers += (~yp_get_u64(in->at + size) >> 7 & ones) * ones >> 56;
+    while (size && (in->at[size - 1] >= 0x80 || numbers % 2 || numbers > 2 * depth))
+        numbers -= in->at[--size] < 0x80;
+    in->at += size;
+    return numbers / 2;
+}
+
 static bool
 replace_stack(struct yp_worker *worker, struct yp_fields *in)
 {
     size_t depth = yp_field_count(in, YP_MAX_DEPTH);
-    for (size_t kept = 0; kept < depth; kept++) {
+    const uint8_t *start = in->at;
+    size_t kept = skip_same_frames(worker->fiber->given, in, depth);
+    worker->fiber->given = (struct yp_fields){0};
+    for (; kept < depth; kept++) {
         const struct yp_frame_type *type = yp_frame_type(worker, yp_field_small(in, YP_MAX_ID));
         uint32_t position = yp_field_small(in, UINT32_MAX);
         if (in->bad) return true;
         if (!place_frame(worker, kept, type, position)) return false;
     }
+    worker->fiber->given = (struct yp_fields){start, in->at, false};
     struct yp_native_stack native = take_native(worker, in);
     for (size_t i = 0; i < native.depth; i++) {
         if (!place_frame(worker, depth++, native_type(worker, native.ids[i]), 0)) return false;
@@ -187,6 +209,7 @@ yp_context_event(struct yp_worker *worker, uint8_t tag, struct yp_fields *in)
     case YP_TAG_THREAD_END:
     case YP_TAG_FIBER_END:
         unwind(worker, 0);
+        worker->fiber->given = (struct yp_fields){0};
         worker->fiber->last_ns = worker->cursor.now_ns;
         worker->fiber->finished = true;
         worker->fiber->thread->finished |= tag == YP_TAG_THREAD_END;

@@ -140,6 +140,7 @@ malloc_bytes(struct yp_worker *worker, struct yp_fields *in)
 static bool
 frame_event(struct yp_worker *worker, uint8_t tag, struct yp_fields *in)
 {
+    if (tag != YP_TAG_ALLOCATION) worker->fiber->given = (struct yp_fields){0};
     if (tag < YP_OPCODE_LIMIT) return instruction(worker, tag);
     if (tag == YP_TAG_LEAVE || tag == YP_TAG_TIMED_LEAVE || tag == YP_TAG_TIMED_LEAVE_C) {
         close_interval(worker);
@@ -176,6 +177,7 @@ decode_events(struct yp_worker *worker, struct yp_fields *in)
             flush_time(worker);
             if (worker->fast_path) in->at = worker->fast_path(worker, in->at, in->end);
             worker->fiber->last_ns = worker->cursor.now_ns;
+            worker->fiber->given = (struct yp_fields){0};
             if (in->at == in->end) break;
         }
 

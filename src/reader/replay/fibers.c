@@ -50,6 +50,8 @@ end_fiber(struct yp_worker *worker, struct yp_fiber *fiber)
 {
     double now = worker->cursor.now_ns;
     worker->cursor.now_ns = fiber->last_ns;
+    /* Without exits to place, a `context` would only tell of a switch that never was. */
+    if (!worker->replay->reporter->exit) worker->announced = fiber;
     switch_to(worker, fiber);
     yp_window_hide(worker);
     worker->cursor.now_ns = now;
@@ -102,6 +104,7 @@ yp_fiber_select(struct yp_worker *worker, uint64_t thread_id, uint64_t fiber_id)
     HASH_FIND(hh, worker->fibers, &fiber_id, sizeof fiber_id, fiber);
     if (fiber && fiber->thread->thread != thread) return false;
     if (!fiber) fiber = add_fiber(worker, thread, fiber_id);
+    if (fiber->last_segment != worker->segment) fiber->given = (struct yp_fields){0};
     fiber->last_segment = worker->segment;
     switch_to(worker, fiber);
     worker->placed = true;

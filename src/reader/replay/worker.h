@@ -46,6 +46,8 @@ struct yp_fiber {
     bool finished;
     double last_ns, visible_until_ns;
     size_t last_segment;
+    /* The frames of its last stack event in that segment. Empty once another event changes them. */
+    struct yp_fields given;
     struct yp_fiber *prev, *next; /* in its thread */
     UT_hash_handle hh;
 };
