@@ -30,7 +30,7 @@ yp_write_tree(struct yp_request *request, struct yp_profile *profile, const char
         YP_ENTRY_COLUMN(NULL, title, TEXT, label, YP_COLUMN_NAME | YP_COLUMN_NESTED),
         YP_ENTRY_COLUMN(NULL, site_title, TEXT, remark, YP_COLUMN_REMARK),
     };
-    struct yp_table table = {.row_size = sizeof(struct yp_entry)};
+    struct yp_table table = {0};
     bool text = request->format == YP_TABLE_TEXT;
     bool fit = text && !request->limit_given && request->min_percent == 0;
     size_t wanted = fit ? text_nodes(profile) : request->limit;
@@ -39,18 +39,18 @@ yp_write_tree(struct yp_request *request, struct yp_profile *profile, const char
     yp_add_entry_columns(&table, profile, YP_TOTAL_FIRST, "Calls");
     yp_table_add(&table, columns, YP_LENGTH(columns));
     if (request->sort) {
-        table.rows = yp_tree_entries(profile, &table.row_count);
+        yp_tree_rows(profile, &table);
         yp_sort_table(request, &table);
-        yp_tree_reorder(profile, table.rows, table.row_count);
+        yp_tree_reorder(profile, &table);
         free(table.rows);
     }
-    table.rows = yp_tree_entries(profile, &table.row_count);
+    yp_tree_rows(profile, &table);
     /* The rows of a trimmed tree don't add up anyway. */
     if (omitted && table.row_count == profile->node_count) table.row_count--;
     yp_write_header(request, profile->info, &profile->root->total);
 
     struct yp_table_style style = yp_table_style(yp_results(request), request->format);
-    if (text) yp_tree_label(table.rows, table.row_count, &style, &profile->arena);
+    if (text) yp_tree_label(&table, &style, &profile->arena);
     yp_table_write(yp_results(request), &table, &style);
     if (text && omitted)
         fprintf(yp_results(request), "\n# Lighter nodes left out: %s%s%s\n",

@@ -15,7 +15,6 @@ struct yp_entry {
     int64_t number; /* one more number: a depth, a position or a pid */
     int64_t total_ns;
     struct yp_figures self, total;
-    struct yp_node *node;
 };
 
 #define YP_ENTRY_COLUMN(...) YP_COLUMN(yp_entry, __VA_ARGS__)

@@ -8,15 +8,16 @@
 #include "analysis/tables/changes.h"
 #include "output/tables/columns.h"
 
-/* Returns an entry for each node below the root, parents first, with its depth as `number` and its
- * site as `path` and `line`; and last, one for the root's self figures if it has any. */
-struct yp_entry *yp_tree_entries(const struct yp_profile *profile, size_t *count);
+/* Gives the table a row for each node below the root, parents first; and last, one for the root's
+ * self figures if it has any. Each is presented as an entry, with its depth as `number` and its
+ * site as `path` and `line`. The caller frees the rows. */
+void yp_tree_rows(struct yp_profile *profile, struct yp_table *table);
 
-/* Puts each node's children in the order that their entries are now in. */
-void yp_tree_reorder(struct yp_profile *profile, const struct yp_entry *entries, size_t count);
+/* Puts each node's children in the order that their rows are now in. */
+void yp_tree_reorder(struct yp_profile *profile, const struct yp_table *table);
 
-/* Gives entries their indented labels and their remarks, for text. */
-void yp_tree_label(struct yp_entry *entries, size_t count, const struct yp_table_style *style,
+/* Gives those rows their indented labels and their remarks, for text. */
+void yp_tree_label(struct yp_table *table, const struct yp_table_style *style,
                    struct yp_arena *arena);
 
 /* For diff. Its rows are those of the changes, which must have been matched. */

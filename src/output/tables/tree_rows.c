@@ -1,6 +1,7 @@
 #include "output/tables/tables.h"
 
 #include "analysis/label.h"
+#include "output/text/cell.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -8,50 +9,74 @@
 /* Indentation starts again after this many levels, so that a deep stack keeps its names in view. */
 enum { FEWEST_LEVELS = 5, MOST_LEVELS = 50, COLUMNS_PER_LEVEL = 12 };
 
-static struct yp_entry
-entry_for(const struct yp_profile *profile, struct yp_node *node)
+/* An entry is as large as its node, so each is made only as it is read. */
+struct tree_row {
+    struct yp_node *node; /* with no parent, it stands for the root's self figures */
+    const char *label, *remark;
+};
+
+struct tree_presenter {
+    bool sampled;
+    struct yp_entry entry;
+};
+
+static const void *
+present(void *state, const void *shown)
 {
-    return (struct yp_entry){
+    struct tree_presenter *presenter = state;
+    const struct tree_row *row = shown;
+    const struct yp_node *node = row->node;
+
+    presenter->entry = (struct yp_entry){
         .name = node->name,
         .path = node->site ? node->site->code->path : "",
+        .label = row->label,
+        .remark = row->remark,
         .line = node->site ? node->site->line : YP_BLANK,
-        .count = yp_mode_has(profile->mode, YP_TAKES_SAMPLES) ? node->total.samples : node->calls,
+        .count = presenter->sampled ? node->total.samples : node->calls,
         .number = node->depth,
         .total_ns = yp_elapsed(&node->total),
         .self = node->self,
         .total = node->total,
-        .node = node,
     };
-}
-
-struct yp_entry *
-yp_tree_entries(const struct yp_profile *profile, size_t *count)
-{
-    struct yp_entry *entries = yp_alloc(profile->node_count, sizeof *entries);
-    struct yp_figures rest = profile->root->self;
-
-    *count = 0;
-    for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);)
-        if (!walk.leaving && walk.node->parent) entries[(*count)++] = entry_for(profile, walk.node);
-    if (yp_figures_any(&rest)) {
-        struct yp_node outside = {.name = YP_OUTSIDE, .depth = 1, .self = rest, .total = rest};
-
-        entries[*count] = entry_for(profile, &outside);
-        entries[(*count)++].node = NULL;
-    }
-    return entries;
+    return &presenter->entry;
 }
 
 void
-yp_tree_reorder(struct yp_profile *profile, const struct yp_entry *entries, size_t count)
+yp_tree_rows(struct yp_profile *profile, struct yp_table *table)
 {
-    profile->root->child = NULL;
-    for (size_t i = 0; i < count; i++)
-        if (entries[i].node) entries[i].node->child = NULL;
-    for (size_t i = count; i-- > 0;) {
-        struct yp_node *node = entries[i].node;
+    struct tree_row *rows = yp_alloc(profile->node_count, sizeof *rows);
+    struct tree_presenter *presenter = yp_arena_alloc(&profile->arena, sizeof *presenter);
+    struct yp_figures rest = profile->root->self;
+    size_t count = 0;
 
-        if (!node) continue;
+    for (struct yp_walk walk = {.top = profile->root}; yp_walk(&walk);)
+        if (!walk.leaving && walk.node->parent) rows[count++].node = walk.node;
+    if (yp_figures_any(&rest)) {
+        struct yp_node *outside = yp_arena_alloc(&profile->arena, sizeof *outside);
+
+        *outside = (struct yp_node){.name = YP_OUTSIDE, .depth = 1, .self = rest, .total = rest};
+        rows[count++].node = outside;
+    }
+    presenter->sampled = yp_mode_has(profile->mode, YP_TAKES_SAMPLES);
+    table->rows = rows;
+    table->row_size = sizeof *rows;
+    table->row_count = count;
+    table->present = present;
+    table->presenter = presenter;
+}
+
+void
+yp_tree_reorder(struct yp_profile *profile, const struct yp_table *table)
+{
+    const struct tree_row *rows = table->rows;
+
+    profile->root->child = NULL;
+    for (size_t i = 0; i < table->row_count; i++) rows[i].node->child = NULL;
+    for (size_t i = table->row_count; i-- > 0;) {
+        struct yp_node *node = rows[i].node;
+
+        if (!node->parent) continue;
         node->sibling = node->parent->child;
         node->parent->child = node;
     }
@@ -71,25 +96,26 @@ draw_guides(char *out, const bool *continues, size_t level, bool lines)
 }
 
 void
-yp_tree_label(struct yp_entry *entries, size_t count, const struct yp_table_style *style,
-              struct yp_arena *arena)
+yp_tree_label(struct yp_table *table, const struct yp_table_style *style, struct yp_arena *arena)
 {
     size_t levels = style->width ? style->width / COLUMNS_PER_LEVEL : MOST_LEVELS;
     bool continues[MOST_LEVELS] = {false};
     char guides[MOST_LEVELS * sizeof "│ "];
 
     levels = MIN(MAX(levels, FEWEST_LEVELS), MOST_LEVELS);
-    for (struct yp_entry *entry = entries; entry < entries + count; entry++) {
-        const struct yp_method *method = entry->node ? entry->node->method : NULL;
+    for (size_t i = 0; i < table->row_count; i++) {
+        struct tree_row *row = (struct tree_row *)table->rows + i;
+        const struct yp_entry *entry = yp_table_row(table, i);
+        const struct yp_method *method = row->node->method;
         size_t above = (size_t)entry->number - 1;
         size_t level = above % levels;
         char skipped[32] = "";
 
-        continues[level] = entry->node && entry->node->sibling;
+        continues[level] = row->node->sibling;
         draw_guides(guides, continues, level, style->unicode);
         if (above >= levels) snprintf(skipped, sizeof skipped, "[+%zu] ", above - level);
-        entry->label = yp_arena_sprintf(arena, "%s%s%s", skipped, guides,
-                                        method ? yp_label(arena, method) : entry->name);
-        entry->remark = yp_location(arena, entry->path, entry->line);
+        row->label = yp_arena_sprintf(arena, "%s%s%s", skipped, guides,
+                                      method ? yp_label(arena, method) : entry->name);
+        row->remark = yp_location(arena, entry->path, entry->line);
     }
 }
