@@ -28,15 +28,10 @@ take_file(char *path)
     return text;
 }
 
-static bool
-add_picture(struct yp_page *page, const struct yp_graph *graph, const struct yp_graph_data *data,
-            const char *directory, struct yp_error *error)
+/* Leaves none of the graph's files. */
+static void
+take_picture(struct yp_page *page, const struct yp_graph *graph, const char *directory, bool drawn)
 {
-    char *scripts = yp_data_path("gnuplot");
-
-    yp_graph_write_table(graph, data, directory);
-
-    bool drawn = yp_graph_draw(graph, scripts, "svg", directory, error);
     char *svg = take_file(yp_graph_path(directory, graph->name, "svg"));
 
     if (drawn && svg)
@@ -44,8 +39,6 @@ add_picture(struct yp_page *page, const struct yp_graph *graph, const struct yp_
             (struct yp_picture){graph->description, yp_arena_sprintf(&page->arena, "%s", svg)};
     free(svg);
     free(take_file(yp_graph_path(directory, graph->table, "txt")));
-    free(scripts);
-    return drawn;
 }
 
 /* The page is worth having without them, so a failure of gnuplot is only a note. */
@@ -55,18 +48,28 @@ add_pictures(struct yp_page *page, const struct yp_graph_data *data)
     const char *temporary = getenv("TMPDIR");
     char *directory =
         yp_sprintf("%s/yarv-prof.XXXXXX", temporary && *temporary ? temporary : "/tmp");
+    char *scripts = yp_data_path("gnuplot");
+    struct yp_graph_order *orders = NULL;
+    size_t count = 0;
     struct yp_error error;
 
     if (!mkdtemp(directory)) yp_fail("cannot make %s: %s; set TMPDIR", directory, strerror(errno));
     for (const struct yp_graph *graph = yp_graphs; graph->name; graph++) {
         /* The page draws a flame graph of its own. */
         if (!graph->available(data) || strcmp(graph->name, "flame") == 0) continue;
-        if (add_picture(page, graph, data, directory, &error)) continue;
+        yp_graph_write_table(graph, data, directory);
+        *YP_APPEND(orders, count) = (struct yp_graph_order){graph, "svg"};
+    }
+
+    size_t drawn = yp_graphs_draw(orders, count, scripts, directory, &error);
+    for (size_t i = 0; i < count; i++) take_picture(page, orders[i].graph, directory, i < drawn);
+    if (drawn < count) {
         yp_warn("the page lacks graphs: %s", error.message);
         YP_PAGE_NOTE(page, "Graphs are missing: %s.", error.message);
-        break;
     }
     rmdir(directory);
+    free(orders);
+    free(scripts);
     free(directory);
 }
 

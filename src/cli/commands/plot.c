@@ -36,15 +36,32 @@ warn_if_stale(const struct yp_graph *graph, const char *extension)
 }
 
 static void
-draw(struct yp_request *request, const struct yp_graph *graph, const char *scripts,
-     const char *extension)
+draw(struct yp_request *request, const struct yp_graph_data *data, const char *scripts)
 {
-    yp_check(request, yp_graph_draw(graph, scripts, extension, directory, &request->error));
+    struct yp_graph_order *orders = NULL;
+    size_t count = 0;
 
-    char *path = yp_graph_path(directory, graph->name, extension);
-    yp_put_printable(yp_results(request), path);
-    fputc('\n', yp_results(request));
-    free(path);
+    for (const struct yp_graph *graph = yp_graphs; graph->name; graph++) {
+        for (size_t each = 0; each < YP_LENGTH(extensions); each++) {
+            bool wanted = strcmp(format, "both") == 0 || strcmp(format, extensions[each]) == 0;
+
+            if (graph->available(data) && wanted)
+                *YP_APPEND(orders, count) = (struct yp_graph_order){graph, extensions[each]};
+            else
+                warn_if_stale(graph, extensions[each]);
+        }
+    }
+
+    size_t drawn = yp_graphs_draw(orders, count, scripts, directory, &request->error);
+    for (size_t i = 0; i < count && i < drawn; i++) {
+        char *path = yp_graph_path(directory, orders[i].graph->name, orders[i].format);
+
+        yp_put_printable(yp_results(request), path);
+        fputc('\n', yp_results(request));
+        free(path);
+    }
+    free(orders);
+    yp_check(request, drawn == count);
 }
 
 static int
@@ -61,16 +78,7 @@ run_plot(struct yp_request *request, int count, char **operands)
     for (const struct yp_graph *graph = yp_graphs; graph->name; graph++) {
         if (graph->available(&drawing.data)) yp_graph_write_table(graph, &drawing.data, directory);
     }
-    for (const struct yp_graph *graph = yp_graphs; graph->name; graph++) {
-        for (size_t each = 0; each < YP_LENGTH(extensions); each++) {
-            bool wanted = strcmp(format, "both") == 0 || strcmp(format, extensions[each]) == 0;
-
-            if (graph->available(&drawing.data) && wanted)
-                draw(request, graph, scripts, extensions[each]);
-            else
-                warn_if_stale(graph, extensions[each]);
-        }
-    }
+    draw(request, &drawing.data, scripts);
     if (drawing.note) yp_note("%s", drawing.note);
     if (drawing.log.span_ns > 0 && drawing.log.collection_count == 0)
         yp_note("no collection ran, so there are no GC graphs");

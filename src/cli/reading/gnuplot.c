@@ -1,6 +1,7 @@
 #include "cli/reading/gnuplot.h"
 
 #include "cli/base/files.h"
+#include "support/cores.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -93,12 +94,11 @@ yp_graph_write_table(const struct yp_graph *graph, const struct yp_graph_data *d
     free(path);
 }
 
-/* Returns an errno, or 0 and the wait status. */
+/* Returns an errno, or 0. */
 static int
-run_in(const char *directory, char *const *arguments, int *status)
+start_in(const char *directory, char *const *arguments, pid_t *pid)
 {
     posix_spawn_file_actions_t actions;
-    pid_t pid = 0;
     /* posix_spawn can change directory only from glibc 2.29. */
     int here = open(".", O_PATH | O_CLOEXEC);
 
@@ -107,27 +107,41 @@ run_in(const char *directory, char *const *arguments, int *status)
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
 
-    int failure = posix_spawnp(&pid, arguments[0], &actions, NULL, arguments, environ);
+    int failure = posix_spawnp(pid, arguments[0], &actions, NULL, arguments, environ);
 
     posix_spawn_file_actions_destroy(&actions);
     if (here >= 0 && fchdir(here) != 0) yp_fail("cannot leave %s: %s", directory, strerror(errno));
     if (here >= 0) close(here);
-    if (!failure && waitpid(pid, status, 0) < 0) return errno;
     return failure;
 }
 
-bool
-yp_graph_draw(const struct yp_graph *graph, const char *scripts, const char *format,
-              const char *directory, struct yp_error *error)
+struct job {
+    char *script, *picture;
+    bool made; /* the picture's file is new */
+    pid_t pid;
+    int failure;
+};
+
+static struct job
+start(struct yp_graph_order order, const char *scripts, const char *directory)
 {
-    char *script = yp_graph_path(scripts, graph->name, "gp");
-    char *setting = yp_sprintf("format = '%s'", format);
+    struct job job = {.script = yp_graph_path(scripts, order.graph->name, "gp"),
+                      .picture = yp_graph_path(directory, order.graph->name, order.format)};
+    char *setting = yp_sprintf("format = '%s'", order.format);
     /* -d leaves out ~/.gnuplot, which could change the terminal or the separator. */
-    char *arguments[] = {"gnuplot", "-d", "-e", setting, script, NULL};
-    char *picture = yp_graph_path(directory, graph->name, format);
-    bool made = yp_private_file_prepare(picture);
+    char *arguments[] = {"gnuplot", "-d", "-e", setting, job.script, NULL};
+
+    job.made = yp_private_file_prepare(job.picture);
+    job.failure = start_in(directory, arguments, &job.pid);
+    free(setting);
+    return job;
+}
+
+static bool
+finish(struct job job, struct yp_error *error)
+{
     int status = 0;
-    int failure = run_in(directory, arguments, &status);
+    int failure = job.failure ? job.failure : waitpid(job.pid, &status, 0) < 0 ? errno : 0;
 
     if (failure)
         yp_error_set(error,
@@ -136,10 +150,26 @@ yp_graph_draw(const struct yp_graph *graph, const char *scripts, const char *for
                      strerror(failure));
     else if (status != 0)
         yp_error_set(error, "gnuplot failed on %s; it must be version 5.4 or newer, with cairo",
-                     script);
-    if (made && (failure || status != 0)) unlink(picture);
-    free(picture);
-    free(setting);
-    free(script);
+                     job.script);
+    if (job.made && (failure || status != 0)) unlink(job.picture);
+    free(job.picture);
+    free(job.script);
     return !failure && status == 0;
+}
+
+size_t
+yp_graphs_draw(const struct yp_graph_order *orders, size_t count, const char *scripts,
+               const char *directory, struct yp_error *error)
+{
+    struct job *jobs = yp_alloc(count, sizeof *jobs);
+    size_t cores = yp_core_count(), started = 0, drawn = 0;
+
+    for (; drawn < count; drawn++) {
+        for (; started < count && started - drawn < cores; started++)
+            jobs[started] = start(orders[started], scripts, directory);
+        if (!finish(jobs[drawn], error)) break;
+    }
+    for (size_t i = drawn + 1; i < started; i++) finish(jobs[i], &(struct yp_error){0});
+    free(jobs);
+    return drawn;
 }

@@ -27,9 +27,14 @@ char *yp_graph_path(const char *directory, const char *name, const char *extensi
 void yp_graph_write_table(const struct yp_graph *graph, const struct yp_graph_data *data,
                           const char *directory);
 
-/* Runs the graph's script in `directory`. `scripts` is an absolute path, and `format` is png or
- * svg. */
-bool yp_graph_draw(const struct yp_graph *graph, const char *scripts, const char *format,
-                   const char *directory, struct yp_error *error);
+struct yp_graph_order {
+    const struct yp_graph *graph;
+    const char *format; /* png or svg */
+};
+
+/* Runs the graphs' scripts in `directory`, one on each core at a time. `scripts` is an absolute
+ * path. Returns how many came before the first that failed, which fills `error`. */
+size_t yp_graphs_draw(const struct yp_graph_order *orders, size_t count, const char *scripts,
+                      const char *directory, struct yp_error *error);
 
 #endif

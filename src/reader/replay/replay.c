@@ -6,11 +6,11 @@
 
 #include <fcntl.h>
 #include <pthread.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include "reader/replay/worker.h"
 #include "reader/sized.h"
+#include "support/cores.h"
 
 /* A worker is worth starting for this many segments. */
 enum { LEAST_SHARE = 4 };
@@ -296,8 +296,7 @@ yp_replay_sized(struct yp_run *run, const struct yp_selection *selection, size_t
 size_t
 yp_replay_workers(const struct yp_run *run)
 {
-    cpu_set_t cpus;
-    size_t count = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (size_t)CPU_COUNT(&cpus) : 1;
+    size_t count = yp_core_count();
     if (count > YP_MAX_WORKERS) count = YP_MAX_WORKERS;
     while (count > 1 && count * LEAST_SHARE > run->segments.count) count--;
     return count;
