@@ -118,9 +118,6 @@ void yp_builder_add_allocation(struct yp_builder *builder, struct yp_allocation 
 /* The callbacks that fill a builder. */
 struct yp_reporter yp_builder_reporter(const struct yp_builder_plan *plan);
 
-struct yp_destination yp_place_of_top(const struct yp_cursor *cursor);
-/* The same for a stack that no event has entered. */
-struct yp_destination yp_builder_place_stack(const struct yp_cursor *cursor);
 /* For all figures but those in a meter. Returns whether they went to a spot as well as a node. */
 bool yp_builder_add(struct yp_builder *builder, struct yp_destination place,
                     const struct yp_figures *figures);

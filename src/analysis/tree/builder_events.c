@@ -1,223 +1,7 @@
-/* Counts a replay's events into a builder. These run for every call and instruction. */
-#include "analysis/tree/builder.h"
+/* Counts a replay's times and instructions into a builder. These run for every one of them. */
+#include "analysis/tree/placing.h"
 
 #include "analysis/gc/triggers.h"
-
-#include <sys/param.h>
-
-enum {
-    CACHE_LINE = 64,
-    /* A worker updates the shared node count each time it adds this fraction of the limit. */
-    COUNT_FRACTION = 64,
-};
-
-static const struct yp_instruction *
-instruction_of(const struct yp_frame *frame)
-{
-    const struct yp_place *place = frame->user;
-
-    return place->pinned ? place->key.second : frame->instruction;
-}
-
-/* Sets of marks with the same names and kinds share a node. */
-static struct yp_branch *
-branch_of_marks(const struct yp_cursor *cursor)
-{
-    struct yp_builder *builder = cursor->user;
-    struct yp_open_marks open = builder->open =
-        yp_marks_open_at(builder->plan.query->marks, cursor->process, cursor->thread->id,
-                         cursor->fiber, cursor->now_ns);
-    const struct yp_mark *innermost = yp_open_marks_next(&open);
-    struct yp_key key = {builder->profile.root->branch, innermost ? innermost->name : NULL, 0};
-
-    for (const struct yp_mark *mark = innermost; mark; mark = yp_open_marks_next(&open))
-        key.third = yp_path_hash(yp_path_hash(key.third, 1, (uintptr_t)mark->name), 1,
-                                 (uintptr_t)mark->kind);
-    return yp_builder_branch(builder, key, &(struct yp_node){.mark = innermost});
-}
-
-static void
-place_root(const struct yp_cursor *cursor)
-{
-    struct yp_builder *builder = cursor->user;
-    struct yp_branch *root = builder->profile.root->branch;
-    enum yp_split split = builder->plan.query->split;
-    struct yp_key key = {root, cursor->thread, split == YP_SPLIT_FIBERS ? cursor->fiber : 0};
-
-    if (split == YP_SPLIT_MARKS)
-        root = branch_of_marks(cursor);
-    else if (split)
-        root = yp_builder_branch(builder, key, &(struct yp_node){.thread = cursor->thread});
-    cursor->stack[0].user = root;
-}
-
-static struct yp_place *
-pin(struct yp_builder *builder, struct yp_branch *branch, const struct yp_instruction *instruction,
-    bool hidden)
-{
-    struct yp_key key = {branch, instruction, hidden};
-    struct yp_place *place = yp_index_get(&builder->places, key, &builder->branches, sizeof *place);
-
-    if (!place->pinned) *place = (struct yp_place){key, branch, true, hidden};
-    return place;
-}
-
-static bool
-is_hidden(const struct yp_builder *builder, const struct yp_method *method,
-          const struct yp_place *caller)
-{
-    enum yp_visibility visibility = builder->plan.visibility[method->index];
-    uint64_t depth = builder->plan.query->filter.depth;
-
-    return visibility == YP_HIDDEN || (visibility == YP_LIKE_CALLER && caller->hidden) ||
-           (depth &&
-            caller->branch->node->depth - (builder->plan.query->split != YP_SPLIT_NONE) >= depth);
-}
-
-/* A large tree doesn't fit in the cache, so this prefetches the branches likely to come next. */
-static inline void
-descend(struct yp_branch *parent, struct yp_branch *child)
-{
-    parent->latest = child;
-    parent->expected = child->follower;
-    for (size_t at = 0; at <= offsetof(struct yp_branch, meter_count); at += CACHE_LINE) {
-        __builtin_prefetch((const void *)((uintptr_t)child->expected + at + sizeof(void *)));
-        __builtin_prefetch((const void *)((uintptr_t)child->follower + at + sizeof(void *)));
-    }
-}
-
-/* Calls from one line share a node: were they apart, fib(n - 1) + fib(n - 2) would make one for
- * every call. `from` has that line. */
-static struct yp_branch *
-callee(struct yp_builder *builder, struct yp_branch *parent, const struct yp_method *method,
-       const struct yp_instruction *site, const struct yp_instruction *from)
-{
-    struct yp_key key = {parent, method,
-                         from && !builder->plan.query->by_name ? (uint64_t)from->line : 0};
-    struct yp_branch *child = parent->expected;
-
-    if (!child || child->place.key.second != method || child->place.key.third != key.third) {
-        child = yp_builder_branch(builder, key, &(struct yp_node){.method = method, .site = site});
-        if (parent->latest) parent->latest->follower = child;
-    }
-    child->last_site = from;
-    descend(parent, child);
-    return child;
-}
-
-static void
-place_frame(struct yp_builder *builder, struct yp_frame *top, bool called)
-{
-    struct yp_place *caller = top[-1].user;
-    const struct yp_instruction *site = instruction_of(&top[-1]);
-
-    if (is_hidden(builder, top->method, caller)) {
-        top->user = caller->hidden ? caller : pin(builder, caller->branch, site, true);
-        return;
-    }
-
-    if (builder->plan.visibility[top->method->index] == YP_FOLDED) {
-        top->user = pin(builder, caller->branch, site, false);
-        return;
-    }
-
-    /* A folded block's lines still tell its calls apart. */
-    const struct yp_instruction *from =
-        caller->pinned && !caller->hidden && top[-1].method->code ? top[-1].instruction : site;
-    struct yp_branch *branch = callee(builder, caller->branch, top->method, site, from);
-    branch->calls += called;
-    top->user =
-        caller->pinned && !top->method->code ? pin(builder, branch, site, false) : &branch->place;
-}
-
-/* Shrinking the tree leaves the places of every fiber's frames stale. */
-static void
-on_context(const struct yp_cursor *cursor)
-{
-    struct yp_builder *builder = cursor->user;
-
-    place_root(cursor);
-    for (struct yp_frame *frame = cursor->stack; builder->restarted && frame < cursor->top;)
-        place_frame(builder, ++frame, false);
-}
-
-static void
-make_room(const struct yp_cursor *cursor)
-{
-    struct yp_builder *builder = cursor->user;
-
-    yp_builders_settle(builder, 1);
-    if (builder->plan.query->drain) {
-        yp_profile_add_up(&builder->profile);
-        builder->plan.query->drain(builder->plan.query->drain_user, &builder->profile);
-
-        struct yp_arena old = yp_builder_restart(builder);
-        yp_arena_free(&old);
-    } else {
-        yp_builder_shrink(builder);
-    }
-    builder->restarted = true;
-    on_context(cursor);
-    /* A tree that cannot shrink, such as one deep stack, must not be tried at each call. */
-    builder->least_shrunk = 2 * builder->profile.node_count;
-}
-
-/* Returns how many nodes all workers have. */
-static size_t
-count_nodes(struct yp_builder *builder)
-{
-    size_t growth = builder->profile.node_count - builder->counted; /* it wraps after shrinking */
-
-    builder->counted = builder->profile.node_count;
-    builder->next_count = builder->counted + builder->plan.node_limit / COUNT_FRACTION;
-    return atomic_fetch_add(builder->plan.node_count, growth) + growth;
-}
-
-/* Workers share one limit, since a program's start has far more paths than the rest. */
-__attribute__((cold, noinline)) static void
-check_size(const struct yp_cursor *cursor)
-{
-    struct yp_builder *builder = cursor->user;
-    size_t limit = builder->plan.node_limit;
-
-    if (count_nodes(builder) <= limit ||
-        builder->counted < MAX(builder->least_shrunk, limit / COUNT_FRACTION))
-        return;
-    make_room(cursor);
-    count_nodes(builder);
-}
-
-__attribute__((noinline)) static void
-enter_unexpected(const struct yp_cursor *cursor, bool called)
-{
-    struct yp_builder *builder = cursor->user;
-
-    place_frame(builder, cursor->top, called);
-    if (builder->profile.node_count > builder->next_count) check_size(cursor);
-}
-
-static void
-on_enter(const struct yp_cursor *cursor, bool called)
-{
-    struct yp_frame *top = cursor->top;
-    const struct yp_place *caller = top[-1].user;
-    struct yp_branch *child = caller->branch->expected;
-
-    if (caller->pinned || !child || child->place.key.second != top->method ||
-        child->last_site != top[-1].instruction) {
-        enter_unexpected(cursor, called);
-        return;
-    }
-    descend(caller->branch, child);
-    child->calls += called;
-    top->user = &child->place;
-}
-
-static inline struct yp_branch *
-top_branch(const struct yp_cursor *cursor)
-{
-    return ((struct yp_place *)cursor->top->user)->branch;
-}
 
 static bool
 is_native(const struct yp_branch *branch)
@@ -256,26 +40,11 @@ find_meter(struct yp_builder *builder, struct yp_branch *branch,
 static inline struct yp_meter *
 meter_at(const struct yp_cursor *cursor, const struct yp_instruction *instruction)
 {
-    struct yp_branch *branch = top_branch(cursor);
+    struct yp_branch *branch = yp_top_branch(cursor);
     size_t index = ((uintptr_t)instruction - (uintptr_t)branch->first) / sizeof *instruction;
 
     return index < branch->meter_count ? &branch->meters[index]
                                        : find_meter(cursor->user, branch, instruction);
-}
-
-struct yp_destination
-yp_place_of_top(const struct yp_cursor *cursor)
-{
-    return (struct yp_destination){top_branch(cursor), instruction_of(cursor->top)};
-}
-
-struct yp_destination
-yp_builder_place_stack(const struct yp_cursor *cursor)
-{
-    place_root(cursor);
-    for (struct yp_frame *frame = cursor->stack; frame < cursor->top;)
-        place_frame(cursor->user, ++frame, false);
-    return yp_place_of_top(cursor);
 }
 
 bool
@@ -309,7 +78,7 @@ static void
 on_time(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
 {
     if (kind == YP_TIME_RUNNING || kind == YP_TIME_SAMPLE)
-        top_branch(cursor)->meter.running_ns += ns;
+        yp_top_branch(cursor)->meter.running_ns += ns;
     if (kind != YP_TIME_RUNNING) add_other_time(cursor, kind, ns);
 }
 
@@ -321,7 +90,7 @@ running_at(const struct yp_cursor *cursor)
     const struct yp_method *method = cursor->top->method;
 
     if (!yp_times_calls_alone(cursor->process->mode) || place->pinned || !method || !method->code)
-        return instruction_of(cursor->top);
+        return yp_instruction_of(cursor->top);
     return method->code->instruction_count ? method->code->instructions : NULL;
 }
 
@@ -339,7 +108,7 @@ on_time_at_position(const struct yp_cursor *cursor, enum yp_time_kind kind, doub
 static void
 on_instruction(const struct yp_cursor *cursor)
 {
-    top_branch(cursor)->meter.instructions++;
+    yp_top_branch(cursor)->meter.instructions++;
 }
 
 /* A spot's instructions are its executions, so those of hidden frames go only to the node. */
@@ -371,14 +140,14 @@ on_stretch(const struct yp_cursor *cursor, const struct yp_instruction *first, s
            const double *ns)
 {
     (void)first;
-    add_stretch(top_branch(cursor), NULL, count, ns);
+    add_stretch(yp_top_branch(cursor), NULL, count, ns);
 }
 
 __attribute__((noinline)) static double
 add_pinned_stretch(const struct yp_cursor *cursor, size_t count, const double *ns)
 {
-    struct yp_meter *meter = meter_at(cursor, instruction_of(cursor->top));
-    double sum_ns = add_stretch(top_branch(cursor), NULL, count, ns);
+    struct yp_meter *meter = meter_at(cursor, yp_instruction_of(cursor->top));
+    double sum_ns = add_stretch(yp_top_branch(cursor), NULL, count, ns);
 
     if (meter) meter->running_ns += sum_ns;
     return sum_ns;
@@ -402,7 +171,7 @@ static void
 on_context_with_costs(const struct yp_cursor *cursor)
 {
     yp_mark_share_switch(((struct yp_builder *)cursor->user)->marks, cursor);
-    on_context(cursor);
+    yp_place_fiber(cursor);
 }
 
 static void
@@ -422,7 +191,7 @@ on_counts(void *user, const struct yp_method *method, uint64_t calls, const stru
     struct yp_meter *meters = NULL;
 
     if (builder->plan.visibility[method->index] != YP_HIDDEN) {
-        branch = callee(builder, branch, method, NULL, NULL);
+        branch = yp_place_method(builder, method);
         branch->calls = (int64_t)((uint64_t)branch->calls + calls);
         if (code && builder->profile.bodies)
             meters = yp_builder_body(builder, method, code)->meters;
@@ -435,58 +204,31 @@ on_counts(void *user, const struct yp_method *method, uint64_t calls, const stru
     }
 }
 
-/* When the open marks have changed, moves the frames up to `top` under their new set. */
-static inline void
-follow_marks(const struct yp_cursor *cursor, struct yp_frame *top)
-{
-    if (yp_open_marks_hold(&((struct yp_builder *)cursor->user)->open, cursor)) return;
-
-    const void *before = cursor->stack[0].user;
-    place_root(cursor);
-    for (struct yp_frame *frame = cursor->stack; cursor->stack[0].user != before && frame < top;)
-        place_frame(cursor->user, ++frame, false);
-}
-
-static void
-on_context_in_marks(const struct yp_cursor *cursor)
-{
-    ((struct yp_builder *)cursor->user)->open = (struct yp_open_marks){0};
-    follow_marks(cursor, cursor->top);
-    on_context(cursor);
-}
-
-static void
-on_enter_in_marks(const struct yp_cursor *cursor, bool called)
-{
-    follow_marks(cursor, cursor->top - 1);
-    on_enter(cursor, called);
-}
-
 static void
 on_instruction_in_marks(const struct yp_cursor *cursor)
 {
-    follow_marks(cursor, cursor->top);
+    yp_follow_marks(cursor, cursor->top);
     on_instruction(cursor);
 }
 
 static void
 on_time_in_marks(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
 {
-    follow_marks(cursor, cursor->top);
+    yp_follow_marks(cursor, cursor->top);
     on_time(cursor, kind, ns);
 }
 
 static void
 on_allocation_in_marks(const struct yp_cursor *cursor, const struct yp_class *type)
 {
-    follow_marks(cursor, cursor->top);
+    yp_follow_marks(cursor, cursor->top);
     yp_count_allocation(cursor, type);
 }
 
 static void
 on_malloc_in_marks(const struct yp_cursor *cursor, uint64_t bytes)
 {
-    follow_marks(cursor, cursor->top);
+    yp_follow_marks(cursor, cursor->top);
     yp_count_malloc(cursor, bytes);
 }
 
@@ -501,8 +243,8 @@ yp_builder_reporter(const struct yp_builder_plan *plan)
 {
     const struct yp_profile_query *query = plan->query;
     struct yp_reporter reporter = {
-        .context = on_context,
-        .enter = on_enter,
+        .context = yp_place_fiber,
+        .enter = yp_place_top,
         .instruction = query->no_instructions && !plan->sum_executions ? NULL : on_instruction,
         .time = on_time,
         .stretch = on_stretch,
@@ -515,8 +257,8 @@ yp_builder_reporter(const struct yp_builder_plan *plan)
 
     if (query->census_only) return (struct yp_reporter){.survivors = yp_count_survivors};
     if (query->split == YP_SPLIT_MARKS) {
-        reporter.context = on_context_in_marks;
-        reporter.enter = on_enter_in_marks;
+        reporter.context = yp_place_fiber_in_marks;
+        reporter.enter = yp_place_top_in_marks;
         if (reporter.instruction) reporter.instruction = on_instruction_in_marks;
         reporter.time = on_time_in_marks;
         reporter.stretch = NULL;

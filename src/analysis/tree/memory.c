@@ -3,7 +3,7 @@
  * A mode that sees no calls gives each allocation only its own frame, and samples the callers now
  * and then. So a site's allocations are owed until its next whole stack comes, and go there. Its
  * own line and method stay exact, and its callers' shares are estimates. */
-#include "analysis/tree/builder.h"
+#include "analysis/tree/placing.h"
 
 #include <utlist.h>
 
