@@ -91,7 +91,7 @@ look_under(struct search *search, const char *directory, bool given)
 static void
 look_around(struct search *search, const char *start)
 {
-    char *path = realpath(start, NULL);
+    char *path = search->state == YP_SOURCE_SAME ? NULL : realpath(start, NULL);
 
     for (char *end = path ? strchr(path, '\0') : NULL; end && end > path;
          end = strrchr(path, '/')) {

@@ -1,5 +1,5 @@
 /* Sorts by a number, in linear time. For the hundreds of thousands of cells, nodes and lines of a
- * large program, that is ten times as fast as qsort, which would also read each many times. */
+ * large program, qsort is slow, since it reads each many times. */
 #ifndef YP_SUPPORT_SORT_H
 #define YP_SUPPORT_SORT_H
 

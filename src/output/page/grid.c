@@ -20,16 +20,6 @@ column_keyed(const struct yp_table *table, const char *key)
     return NULL;
 }
 
-static bool
-is_wanted(const struct yp_table *table, const struct yp_column *column)
-{
-    if (!column->title) return false;
-    if (!(column->flags & YP_COLUMN_HIDE_ZERO)) return true;
-    for (size_t i = 0; i < table->row_count; i++)
-        if (!yp_cell_is_empty(column, yp_table_row(table, i))) return true;
-    return false;
-}
-
 /* The rows that are greatest so far in one column. */
 struct leaders {
     struct leader {
@@ -38,6 +28,7 @@ struct leaders {
     } rows[2 * MOST_ROWS];
     size_t count;
     double floor;
+    bool filled; /* some cell of the column is not empty */
 };
 
 static int
@@ -57,32 +48,49 @@ thin(struct leaders *leaders)
     leaders->floor = leaders->rows[MOST_ROWS - 1].value;
 }
 
-/* Returns a flag for each row. */
-static bool *
-choose_rows(const struct yp_table *table, const struct yp_column **columns, size_t count)
+/* What of a table goes on the page. */
+struct choice {
+    const struct yp_column *columns[YP_MAX_COLUMNS];
+    size_t column_count;
+    bool *rows; /* a flag for each */
+};
+
+static void
+consider(struct leaders *leaders, const struct yp_column *column, const void *cells, size_t row)
 {
-    bool *chosen = yp_alloc(table->row_count, sizeof *chosen);
-    struct leaders *leaders = yp_alloc(count, sizeof *leaders);
+    double value = column->type == YP_COLUMN_TEXT ? 0 : fabs(yp_cell_number(column, cells));
+
+    if (!leaders->filled) leaders->filled = !yp_cell_is_empty(column, cells);
+    if (!(value > leaders->floor)) return;
+    leaders->rows[leaders->count++] = (struct leader){value, row};
+    if (leaders->count == YP_LENGTH(leaders->rows)) thin(leaders);
+}
+
+/* It reads each row once, since that can mean making its text. */
+static struct choice
+choose(const struct yp_table *table)
+{
+    struct choice choice = {.rows = yp_alloc(table->row_count, sizeof *choice.rows)};
+    struct leaders *leaders = yp_alloc(table->column_count, sizeof *leaders);
 
     for (size_t row = 0; row < table->row_count; row++) {
         const void *cells = yp_table_row(table, row);
 
-        chosen[row] = row < MOST_ROWS;
-        for (size_t i = 0; i < count; i++) {
-            double value =
-                columns[i]->type == YP_COLUMN_TEXT ? 0 : fabs(yp_cell_number(columns[i], cells));
-
-            if (!(value > leaders[i].floor)) continue;
-            leaders[i].rows[leaders[i].count++] = (struct leader){value, row};
-            if (leaders[i].count == YP_LENGTH(leaders[i].rows)) thin(&leaders[i]);
-        }
+        choice.rows[row] = row < MOST_ROWS;
+        for (size_t i = 0; i < table->column_count; i++)
+            if (table->columns[i].title) consider(&leaders[i], &table->columns[i], cells, row);
     }
-    for (struct leaders *one = leaders; one < leaders + count; one++) {
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct yp_column *column = &table->columns[i];
+        struct leaders *one = &leaders[i];
+
+        if (!column->title || (column->flags & YP_COLUMN_HIDE_ZERO && !one->filled)) continue;
+        choice.columns[choice.column_count++] = column;
         thin(one);
-        for (size_t i = 0; i < one->count; i++) chosen[one->rows[i].row] = true;
+        for (size_t each = 0; each < one->count; each++) choice.rows[one->rows[each].row] = true;
     }
     free(leaders);
-    return chosen;
+    return choice;
 }
 
 /* Says which of an entry's figures a column has, so that the script can fill it for a selection. */
@@ -160,22 +168,21 @@ put_link(struct yp_page_writer *writer, const struct yp_grid *grid, size_t index
 
 /* Returns how many it wrote. */
 static size_t
-put_rows(struct yp_page_writer *writer, const struct yp_grid *grid,
-         const struct yp_column **columns, size_t count, struct yp_page_source *source)
+put_rows(struct yp_page_writer *writer, const struct yp_grid *grid, const struct choice *choice,
+         struct yp_page_source *source)
 {
-    bool *chosen = choose_rows(&grid->table, columns, count);
     size_t written = 0;
 
     for (size_t row = 0; row < grid->table.row_count; row++) {
-        if (!chosen[row]) continue;
+        if (!choice->rows[row]) continue;
         fputs(written++ ? ",\n" : "\n", writer->out);
         put_link(writer, grid, row, source);
 
         const void *cells = yp_table_row(&grid->table, row);
-        for (size_t i = 0; i < count; i++) put_cell(writer->out, columns[i], cells);
+        for (size_t i = 0; i < choice->column_count; i++)
+            put_cell(writer->out, choice->columns[i], cells);
         fputc(']', writer->out);
     }
-    free(chosen);
     return written;
 }
 
@@ -184,21 +191,20 @@ yp_page_write_grid(struct yp_page_writer *writer, const struct yp_grid *grid,
                    struct yp_page_source *source)
 {
     const struct yp_table *table = &grid->table;
-    const struct yp_column *columns[YP_MAX_COLUMNS];
-    size_t count = 0;
+    struct choice choice = choose(table);
     FILE *out = writer->out;
 
     fprintf(out, "{\"key\":\"%s\",\"title\":\"%s\",\"command\":\"%s\",\"note\":", grid->key,
             grid->title, grid->command);
     yp_page_put_lines(out, grid->note ? grid->note : "");
     fputs(",\"columns\":[", out);
-    for (size_t i = 0; i < table->column_count; i++) {
-        if (!is_wanted(table, &table->columns[i])) continue;
-        if (count) fputc(',', out);
-        put_column(writer, grid, columns[count++] = &table->columns[i]);
+    for (size_t i = 0; i < choice.column_count; i++) {
+        if (i > 0) fputc(',', out);
+        put_column(writer, grid, choice.columns[i]);
     }
     fputs("],\"rows\":[", out);
 
-    size_t written = put_rows(writer, grid, columns, count, source);
+    size_t written = put_rows(writer, grid, &choice, source);
+    free(choice.rows);
     fprintf(out, "],\"omitted\":%zu,\"sure\":%d}", table->row_count - written, MOST_ROWS);
 }

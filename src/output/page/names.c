@@ -80,10 +80,16 @@ yp_page_type(enum yp_column_type type)
     return names[type];
 }
 
+/* A page has millions of these, and fprintf is slow. */
 void
 yp_pack(FILE *out, int64_t number)
 {
-    if (number) fprintf(out, "%" PRId64, number);
+    char digits[sizeof "9223372036854775808"];
+    size_t count = 0;
+
+    if (number < 0) putc_unlocked('-', out);
+    for (; number; number /= 10) digits[count++] = (char)('0' + llabs(number % 10));
+    while (count) putc_unlocked(digits[--count], out);
     putc_unlocked(',', out);
 }
 
