@@ -363,7 +363,7 @@ struct yp_reporter {
     void (*context)(const struct yp_cursor *cursor);
     /* `top` was pushed. Unless `called`, it was found on the stack, where the recording, the
      * selection or this worker's share begins. Every enter gets its exit, in the same fiber. Among
-     * tens of thousands of fibers, an idle one's frames can be exited, and found again later. */
+     * a thousand fibers or more, an idle one's frames can be exited, and found again later. */
     void (*enter)(const struct yp_cursor *cursor, bool called);
     /* `top` is about to be popped. */
     void (*exit)(const struct yp_cursor *cursor);

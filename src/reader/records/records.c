@@ -79,6 +79,19 @@ read_code(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
     if (bytecode) yp_list_set(&run->store, &file->codes, id, bytecode);
 }
 
+static struct yp_frame_type *
+complete_frame(struct yp_run *run, uint32_t kind, struct yp_bytecode *bytecode,
+               struct yp_frame_type type)
+{
+    if (kind != YP_FRAME_CLAUSE) type.method = yp_method_for(run, kind, &type);
+    if (kind == YP_FRAME_CLAUSE && bytecode) bytecode->code.clause = true;
+    if (type.method) type.method_index = type.method->index;
+    if (bytecode) type.first = bytecode->code.instructions;
+    if (bytecode) type.role = kind == YP_FRAME_BLOCK ? YP_ROLE_BLOCK : YP_ROLE_METHOD;
+    type.tags = bytecode ? bytecode->tags : &yp_no_tag;
+    return yp_store_copy(&run->store, &type, sizeof type);
+}
+
 static void
 read_frame(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
 {
@@ -92,14 +105,12 @@ read_frame(struct yp_run *run, struct yp_file *file, struct yp_fields *in)
     type.owner = yp_field_string(in, &run->store);
     if (code && !type.bytecode && !file->damaged) yp_field_reject(in);
     if (in->bad) return;
-    if (kind != YP_FRAME_CLAUSE) type.method = yp_method_for(run, kind, &type);
-    if (kind == YP_FRAME_CLAUSE && bytecode) bytecode->code.clause = true;
-    if (type.method) type.method_index = type.method->index;
-    if (type.bytecode) type.first = type.bytecode->code.instructions;
-    if (type.bytecode) type.role = kind == YP_FRAME_BLOCK ? YP_ROLE_BLOCK : YP_ROLE_METHOD;
-    type.tags = type.bytecode ? type.bytecode->tags : &yp_no_tag;
-    yp_list_set(&run->store, &file->frame_types, id,
-                yp_store_copy(&run->store, &type, sizeof type));
+
+    /* Each eval has an id of its own, though many are alike. */
+    const uint64_t key[] = {(uintptr_t)bytecode, (uintptr_t)type.name, (uintptr_t)type.owner, kind};
+    void **place = yp_scratch_place(&run->store, &run->frame_keys, key, sizeof key);
+    if (!*place) *place = complete_frame(run, kind, bytecode, type);
+    yp_list_set(&run->store, &file->frame_types, id, *place);
 }
 
 static void

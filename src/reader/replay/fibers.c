@@ -5,9 +5,12 @@
 
 enum {
     FIRST_CAPACITY = 8,
-    /* Past this, fibers that the last segment didn't use are dropped. Each segment gives the stack
-     * of every fiber that it uses, so only the knowledge that the frames are the same is lost. */
-    IDLE_CAPACITY = 1 << 19,
+    /* A fiber that is abandoned has no end, so past these, idle ones are dropped. Each segment
+     * gives the stack of every fiber that it uses, so only the knowledge that the frames are the
+     * same is lost. */
+    MANY_FRAMES = 1 << 19,
+    MANY_FIBERS = 1024,
+    LONG_IDLE = 8, /* segments; with many frames, one is enough */
 };
 
 static void
@@ -115,10 +118,12 @@ yp_fiber_select(struct yp_worker *worker, uint64_t thread_id, uint64_t fiber_id)
 void
 yp_fibers_drop_idle(struct yp_worker *worker)
 {
-    if (worker->frame_capacity < IDLE_CAPACITY) return;
+    bool full = worker->frame_capacity >= MANY_FRAMES;
+    if (!full && HASH_COUNT(worker->fibers) < MANY_FIBERS) return;
     struct yp_fiber *fiber, *next;
     HASH_ITER (hh, worker->fibers, fiber, next) {
-        if (fiber->last_segment != worker->segment) end_fiber(worker, fiber);
+        if (worker->segment - fiber->last_segment >= (full ? 1 : LONG_IDLE))
+            end_fiber(worker, fiber);
     }
 }
 

@@ -112,9 +112,9 @@ struct yp_run {
     struct yp_map *originals; /* files, by what a copy has in common with them */
     struct yp_list left_out;  /* files that are named as a run's, and were left out */
     struct yp_map *opcode_names, *opcode_sets, *class_keys, *inodes;
-    struct yp_map *method_keys, *namesakes, *paths; /* scratch maps */
-    struct yp_map *native_stacks;                   /* likewise */
-    struct yp_bytecode *unknown_code;               /* has instruction i for opcode i */
+    struct yp_map *method_keys, *frame_keys, *namesakes, *paths; /* scratch maps */
+    struct yp_map *native_stacks;                                /* likewise */
+    struct yp_bytecode *unknown_code; /* has instruction i for opcode i */
     const struct yp_class *unknown_class;
 
     /* Held while reading records, and here so that closing a half-built run releases them. */
