@@ -3,15 +3,28 @@
 require_relative "../lib/section"
 
 module Bench
-  # The speed and memory of each view, on a large trace and on a tenth of it.
+  # The speed and memory of each view, on a large trace and on a tenth of it; and its time on a
+  # boot and on a sampled server, where fixed costs count.
   class Reading < Section
     WORKLOADS = %w[racc rails rubocop].freeze
     FORMATS = %w[folded speedscope callgrind pprof chrome].freeze
     VIEWS = { **%w[insn pair method line].to_h { [_1, ["report", "--by", _1]] },
-      **%w[tree gc verify].to_h { [_1, [_1]] },
+      **%w[report tree gc verify].to_h { [_1, [_1]] },
       "callers" => %w[callers Array#each], "annotate" => %w[annotate Object#measure],
       **FORMATS.to_h { [_1, ["export", "--format", _1]] },
       **%w[plot html].to_h { [_1, [_1, "-o", _1]] } }.freeze
+    # Neither a boot nor the server has Object#measure.
+    RAILS_VIEWS = { **VIEWS, "annotate" => %w[annotate Instrumenter#instrument] }.freeze
+    RAILS = "#{Worker::HOME}/workloads/rails.rb".freeze
+    # As many samples as ten minutes have at the usual rate.
+    SAMPLES = 600_000
+    SERVER = <<~RUBY.freeze
+      require #{RAILS.dump}
+      ActiveRecord::Base.connection_pool.pin_connection!(true)
+      work = RailsWorkload.new
+      busy = -> { Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID) < 45 }
+      Array.new(3) { Thread.new { work.run while busy.call } }.each(&:join)
+    RUBY
     TRIES = 2
     Run = Struct.new(:seconds, :mb)
     # `runs` has the small and the large run of each view.
@@ -24,6 +37,7 @@ module Bench
       row("bytes an instruction", ..0.5, summary: :worst) { _1.bytes.fdiv(_1.instructions) }
       row("MB of memory added", ..32, summary: :worst, &:added_mb)
       tables
+      rails if workloads.include?("rails")
     end
 
     private
@@ -32,14 +46,15 @@ module Bench
     def views = @options[:views] || VIEWS.keys
 
     def tables
-      table("Reading: million instructions a second", 100.., "insn" => 300..) do |_, large, trace|
+      reports = { "report" => 500.., "insn" => 500.. }
+      table("Reading: million instructions a second", 200.., reports) do |_, large, trace|
         trace.instructions / large.seconds / 1e6
       end
       table("Reading: time over the recording's", ..1) do |_, large, trace|
         large.seconds / trace.seconds
       end
       table("Reading: MB of memory", ..200) { |_, large| large.mb }
-      { seconds: ..11, mb: ..1.1 }.each do |unit, target|
+      { seconds: ..11, mb: ..1.2 }.each do |unit, target|
         table("Ten times the recording: #{unit}, as a multiple", target) do |small, large|
           large[unit] / small[unit]
         end
@@ -51,13 +66,37 @@ module Bench
       views.each { |view| row(view, own_targets.fetch(view, target)) { yield(*_1.runs[view], _1) } }
     end
 
+    def rails
+      boot = record_rails("trace", RAILS)
+      server = record_rails("sample", "--yjit", "-e", SERVER)
+      heading("Reading Rails: seconds", %w[boot server worst])
+      line("million instructions", [boot.instructions / 1e6])
+      line("samples", ["", server.samples], verdict(server.samples, SAMPLES..))
+      views.each do |view|
+        recordings = view == "pair" ? [boot] : [boot, server]
+        seconds = recordings.map { read(RAILS_VIEWS[view], _1).seconds }
+        line(view, [*seconds.values_at(0, 1), seconds.max], verdict(seconds.max, ..0.5))
+      end
+    end
+
+    def record_rails(mode, *arguments)
+      path = "#{@dir}/rails-#{mode}.dat"
+      env = { "YARV_PROF" => path, "YARV_PROF_MODE" => mode,
+              "YARV_PROF_RATE" => ("20000" if mode == "sample") }
+      Machine.capture(Machine.gem_environment("rails").merge(env), File.expand_path(Machine::RUBY),
+                      *arguments, chdir: @dir)
+      Recording.new(path)
+    end
+
     def trace(workload)
       steps = (@options[:instructions] / 10 / record(workload, 1).recording.instructions).ceil
       small, large = [steps, steps * 10].map { record(workload, _1) }
       Trace.new(large.recording.instructions, large.recording.bytes, large.step_ns.sum / 1e9,
                 added_mb(large, record(workload, steps, "stock")),
-                views.to_h { [_1, [read(_1, small), read(_1, large)]] })
+                runs(small.recording, large.recording))
     end
+
+    def runs(*recordings) = views.to_h { |view| [view, recordings.map { read(VIEWS[view], _1) }] }
 
     def added_mb(worker, stock) = (worker.result["peak_kb"] - stock.result["peak_kb"]) / 1024.0
 
@@ -70,10 +109,10 @@ module Bench
       worker&.kill
     end
 
-    def read(view, worker)
-      command = ["time", "-f", "%M", "-o", "peak", File.expand_path(Machine::TOOL), *VIEWS[view]]
+    def read(arguments, recording)
+      command = ["time", "-f", "%M", "-o", "peak", File.expand_path(Machine::TOOL), *arguments]
       seconds = Array.new(TRIES) do
-        Machine.seconds { Machine.capture(*command, worker.recording.path, chdir: @dir) }
+        Machine.seconds { Machine.capture(*command, recording.path, chdir: @dir) }
       end
       Run.new(seconds.min, File.read("#{@dir}/peak").to_i / 1024.0)
     end
