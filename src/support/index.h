@@ -26,14 +26,21 @@ yp_index_make(unsigned bits)
     return (struct yp_index){yp_alloc((size_t)1 << bits, sizeof(void *)), bits, 0};
 }
 
-/* The slot that has this key, or the empty one where it belongs. */
-static inline struct yp_key **
-yp_index_slot(const struct yp_index *index, struct yp_key key)
+/* Where the search for a key begins. */
+static inline size_t
+yp_index_home(const struct yp_index *index, struct yp_key key)
 {
     const uint64_t mix = 0x9e3779b97f4a7c15;
     uint64_t hash = (((uintptr_t)key.first * mix ^ (uintptr_t)key.second) * mix ^ key.third) * mix;
 
-    for (size_t i = hash >> (64 - index->bits);; i++) {
+    return hash >> (64 - index->bits);
+}
+
+/* The slot that has this key, or the empty one where it belongs. */
+static inline struct yp_key **
+yp_index_slot(const struct yp_index *index, struct yp_key key)
+{
+    for (size_t i = yp_index_home(index, key);; i++) {
         struct yp_key **slot = &index->slots[i & (((size_t)1 << index->bits) - 1)];
 
         if (!*slot || ((*slot)->first == key.first && (*slot)->second == key.second &&

@@ -12,6 +12,8 @@ extern void (*yp_out_of_memory_handler)(void);
 /* Include this header before uthash.h. */
 #define uthash_fatal(message) yp_out_of_memory()
 
+enum { YP_CACHE_LINE = 64 };
+
 #define YP_LENGTH(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
 /* For qsort: -1, 0 or 1. */

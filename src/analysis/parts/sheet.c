@@ -11,6 +11,7 @@ enum {
     FIRST_INDEX_BITS = 16,
     /* Merging starts at this fraction of an even share, and doubles it until the cells fit. */
     FIRST_FRACTION = 32,
+    AHEAD = 8,
 };
 
 struct yp_sheet
@@ -165,6 +166,32 @@ keep_within(struct yp_sheet *sheet, size_t most)
     if (sheet->index.count > MAX(most + most / 2, sheet->next_fit)) yp_sheet_fit(sheet, most);
 }
 
+static struct yp_key **
+overall_home(const struct yp_sheet *overall, const struct yp_sheet_cell *cell)
+{
+    struct yp_key key = {cell->part->overall, NULL, cell->key.third};
+
+    return &overall->index.slots[yp_index_home(&overall->index, key)];
+}
+
+/* That sheet doesn't fit in the cache, so this fetches each slot ahead, and then its cell. */
+static void
+add_overall(struct yp_sheet *overall, const struct yp_sheet *fresh)
+{
+    struct yp_sheet_cell *const *end = fresh->cells + fresh->index.count;
+
+    for (struct yp_sheet_cell *const *cell = fresh->cells; cell < end; cell++) {
+        if (end - cell > 2 * AHEAD) {
+            uintptr_t sum = (uintptr_t)*overall_home(overall, cell[AHEAD]);
+
+            __builtin_prefetch(overall_home(overall, cell[2 * AHEAD]));
+            for (size_t at = 0; at < sizeof **cell; at += YP_CACHE_LINE)
+                __builtin_prefetch((const void *)(sum + at));
+        }
+        add_cell(overall, (*cell)->part->overall, *cell);
+    }
+}
+
 void
 yp_sheet_drain(struct yp_sheet *fresh, struct yp_sheet *by_step, struct yp_sheet *overall,
                pthread_mutex_t *lock, size_t most)
@@ -176,8 +203,7 @@ yp_sheet_drain(struct yp_sheet *fresh, struct yp_sheet *by_step, struct yp_sheet
 
     struct yp_sheet_cell **sorted = sorted_cells(fresh, false);
     pthread_mutex_lock(lock);
-    for (size_t i = 0; i < count; i++)
-        add_cell(overall, fresh->cells[i]->part->overall, fresh->cells[i]);
+    add_overall(overall, fresh);
     add_merging(by_step, sorted, count);
     keep_within(overall, 2 * most); /* its cells go on growing, so it is too soon to judge them */
     keep_within(by_step, most);

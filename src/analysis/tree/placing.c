@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 enum {
-    CACHE_LINE = 64,
     /* A worker updates the shared node count each time it adds this fraction of the limit. */
     COUNT_FRACTION = 64,
 };
@@ -70,7 +69,7 @@ descend(struct yp_branch *parent, struct yp_branch *child)
 {
     parent->latest = child;
     parent->expected = child->follower;
-    for (size_t at = 0; at <= offsetof(struct yp_branch, meter_count); at += CACHE_LINE) {
+    for (size_t at = 0; at <= offsetof(struct yp_branch, meter_count); at += YP_CACHE_LINE) {
         __builtin_prefetch((const void *)((uintptr_t)child->expected + at + sizeof(void *)));
         __builtin_prefetch((const void *)((uintptr_t)child->follower + at + sizeof(void *)));
     }
