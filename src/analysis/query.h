@@ -22,7 +22,7 @@ struct yp_profile_query {
     bool keeps_trunk;     /* under --mark, stacks still start at their bottom */
     bool census_only;     /* is far quicker, for reading no events */
     bool distributions;   /* of a trace's executions are wanted in the profile's `opcodes` */
-    bool mark_costs;      /* are wanted in the profile */
+    bool extras;          /* with `positions` and no split: fills `mark_costs` and `tiers` */
     /* Past this many nodes, over all workers, the lightest paths are dropped; 0 for no limit. */
     uint64_t max_nodes;
     /* For a view that shows paths. One that is dropped and comes back lacks its earlier calls: if

@@ -93,7 +93,7 @@ END_TEST
 
 START_TEST(a_profile_finds_what_marks_cost)
 {
-    const struct yp_profile_query query = {.positions = true, .mark_costs = true};
+    const struct yp_profile_query query = {.positions = true, .extras = true};
     struct yp_profile *profile = yp_profile_build(record_turns(), &query, &error);
 
     check_mark_costs(profile->mark_costs);

@@ -41,7 +41,7 @@ START_TEST(a_method_has_its_own_time_and_that_of_the_c_that_it_calls)
     build_numbers(b, YP_TAG_SPENT, NUMBERS(YP_SPENT_GC, 3));
     build_end(b, 9000);
 
-    ck_assert(yp_tier_profile_read(open_run(), &query, &profile, &error));
+    ck_assert(yp_tier_profile_read(open_run(), &query, NULL, &profile, &error));
     ck_assert_uint_eq(profile.method_count, 1);
     ck_assert_str_eq(profile.methods->method->name, "work");
     ck_assert_int_eq(profile.methods->compiled_ns, 100);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct tier_sums {
+struct yp_tier_sums {
     double ns[YP_TIERS], gc_ns;
     int64_t samples, interpreted_samples;
 };
@@ -34,8 +34,15 @@ is_interpreted(enum yp_tier tier)
 }
 
 /* The sums for time outside any Ruby frame come after those of the methods. */
-static void
-spend(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
+struct yp_tier_sums *
+yp_tier_sums_make(const struct yp_info *info, struct yp_arena *arena)
+{
+    return yp_arena_alloc(arena, (info->method_count + 1) * sizeof(struct yp_tier_sums));
+}
+
+void
+yp_tier_sums_add(struct yp_tier_sums *sums, const struct yp_cursor *cursor, enum yp_time_kind kind,
+                 double ns)
 {
     const struct yp_frame *frame = cursor->top;
     enum yp_tier tier = kind == YP_TIME_SAMPLE ? cursor->tier : YP_TIER_C;
@@ -45,7 +52,6 @@ spend(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
     if (tier == YP_TIER_COMPILER && frame->method) frame--;
     while (frame->method && !frame->method->code) frame--;
 
-    struct tier_sums *sums = cursor->user;
     sums += frame->method ? frame->method->index : cursor->info->method_count;
     *(kind == YP_TIME_GC ? &sums->gc_ns : &sums->ns[tier]) += ns;
     sums->samples += kind == YP_TIME_SAMPLE;
@@ -53,12 +59,19 @@ spend(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
 }
 
 static void
-add(struct tier_sums *sum, const struct tier_sums *more)
+add(struct yp_tier_sums *sum, const struct yp_tier_sums *more)
 {
     for (enum yp_tier tier = 0; tier < YP_TIERS; tier++) sum->ns[tier] += more->ns[tier];
     sum->gc_ns += more->gc_ns;
     sum->samples += more->samples;
     sum->interpreted_samples += more->interpreted_samples;
+}
+
+void
+yp_tier_sums_merge(struct yp_tier_sums *into, const struct yp_tier_sums *from,
+                   const struct yp_info *info)
+{
+    for (size_t i = 0; i <= info->method_count; i++) add(&into[i], &from[i]);
 }
 
 /* A damaged file must not overflow a sum of these. */
@@ -69,7 +82,7 @@ whole_ns(double ns)
 }
 
 static struct yp_tier_times
-times_of(const struct yp_method *method, const struct tier_sums *sums)
+times_of(const struct yp_method *method, const struct yp_tier_sums *sums)
 {
     struct yp_tier_times times = {
         method,
@@ -102,24 +115,42 @@ longest_first(const void *left, const void *right)
                                   : YP_COMPARE(a->method->index, b->method->index);
 }
 
-bool
-yp_tier_profile_read(struct yp_run *run, const struct yp_profile_query *query,
-                     struct yp_tier_profile *profile, struct yp_error *error)
+static void
+spend(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
+{
+    yp_tier_sums_add(cursor->user, cursor, kind, ns);
+}
+
+/* NULL on failure. */
+static const struct yp_tier_sums *
+read_sums(struct yp_run *run, const struct yp_selection *selection, struct yp_arena *arena,
+          struct yp_error *error)
 {
     static const struct yp_reporter reporter = {.time = spend};
     const struct yp_info *info = yp_run_info(run);
-    size_t workers = yp_replay_workers(run), count = info->method_count + 1;
-    struct tier_sums *sums = yp_alloc(workers * count, sizeof *sums);
-    struct tier_sums all = {0};
-    void *users[YP_MAX_WORKERS];
+    size_t workers = yp_replay_workers(run);
+    void *sums[YP_MAX_WORKERS] = {0};
+
+    for (size_t i = 0; i < workers; i++) sums[i] = yp_tier_sums_make(info, arena);
+    if (!yp_replay_parallel(run, selection, &reporter, sums, workers, error)) return NULL;
+    for (size_t i = 1; i < workers; i++) yp_tier_sums_merge(sums[0], sums[i], info);
+    return sums[0];
+}
+
+bool
+yp_tier_profile_read(struct yp_run *run, const struct yp_profile_query *query,
+                     const struct yp_profile *tree, struct yp_tier_profile *profile,
+                     struct yp_error *error)
+{
+    const struct yp_info *info = yp_run_info(run);
+    struct yp_arena arena = {0};
+    const struct yp_tier_sums *sums =
+        tree && tree->tiers ? tree->tiers : read_sums(run, &query->selection, &arena, error);
+    struct yp_tier_sums all = {0};
 
     *profile = (struct yp_tier_profile){0};
-    for (size_t i = 0; i < workers; i++) users[i] = &sums[i * count];
-    bool replayed = yp_replay_parallel(run, &query->selection, &reporter, users, workers, error);
-
-    for (size_t i = count; i < workers * count; i++) add(&sums[i % count], &sums[i]);
-    for (size_t i = 0; i < count; i++) add(&all, &sums[i]);
-    for (size_t i = 0; replayed && i < info->method_count; i++) {
+    for (size_t i = 0; sums && i <= info->method_count; i++) add(&all, &sums[i]);
+    for (size_t i = 0; sums && i < info->method_count; i++) {
         struct yp_tier_times times = times_of(info->methods[i], &sums[i]);
 
         if (times.all_ns > 0 && yp_filter_method(&query->filter, times.method) != YP_HIDDEN)
@@ -128,6 +159,6 @@ yp_tier_profile_read(struct yp_run *run, const struct yp_profile_query *query,
     if (profile->methods)
         qsort(profile->methods, profile->method_count, sizeof *profile->methods, longest_first);
     profile->sum = times_of(NULL, &all);
-    free(sums);
-    return replayed;
+    yp_arena_free(&arena);
+    return sums != NULL;
 }

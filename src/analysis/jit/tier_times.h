@@ -2,7 +2,7 @@
 #ifndef YP_ANALYSIS_JIT_TIER_TIMES_H
 #define YP_ANALYSIS_JIT_TIER_TIMES_H
 
-#include "analysis/query.h"
+#include "analysis/tree/profile.h"
 
 /* A method's are those of its own instructions, the C functions that it called, and the compiling
  * and collecting that those set off. Waiting is in none. */
@@ -22,8 +22,17 @@ struct yp_tier_profile {
 /* Why the run has nothing to say of a JIT's work, as a sentence; or NULL if it has. */
 const char *yp_why_no_tiers(const struct yp_info *info);
 
-/* Replays a run that has. Free `methods` afterwards. */
+/* For a run that has. It replays that, unless `tree` is a profile with `tiers`. Free `methods`
+ * afterwards. */
 bool yp_tier_profile_read(struct yp_run *run, const struct yp_profile_query *query,
-                          struct yp_tier_profile *profile, struct yp_error *error);
+                          const struct yp_profile *tree, struct yp_tier_profile *profile,
+                          struct yp_error *error);
+
+/* What one worker has found for each method. */
+struct yp_tier_sums *yp_tier_sums_make(const struct yp_info *info, struct yp_arena *arena);
+void yp_tier_sums_add(struct yp_tier_sums *sums, const struct yp_cursor *cursor,
+                      enum yp_time_kind kind, double ns);
+void yp_tier_sums_merge(struct yp_tier_sums *into, const struct yp_tier_sums *from,
+                        const struct yp_info *info);
 
 #endif

@@ -150,10 +150,15 @@ heaviest_paths(struct yp_profile *profile, size_t count)
 }
 
 static bool
+finds_extras(const struct yp_profile_query *query)
+{
+    return query->extras && query->positions && !query->split && !query->census_only;
+}
+
+static bool
 finds_mark_costs(const struct yp_info *info, const struct yp_profile_query *query)
 {
-    return query->mark_costs && query->positions && !query->split && info->mark_count &&
-           !yp_selection_narrows(&query->selection) &&
+    return finds_extras(query) && info->mark_count && !yp_selection_narrows(&query->selection) &&
            yp_mode_has(info->overall.mode, YP_HAS_CLOCK);
 }
 
@@ -176,6 +181,7 @@ build(struct yp_run *run, const struct yp_profile_query *query, struct yp_error 
         /* The reader would have to hide what the patterns do, and the tree needs to see it. */
         .sum_executions =
             wants_distributions(yp_run_info(run), query) && !yp_filter_has_patterns(&query->filter),
+        .sum_tiers = finds_extras(query) && !yp_why_no_tiers(yp_run_info(run)),
         .triggers = query->triggers,
         .mark_costs = mark_costs,
         .dropped_paths = query->exact_paths ? yp_alloc(1, sizeof *plan.dropped_paths) : NULL,

@@ -66,6 +66,8 @@ yp_builder_start(struct yp_builder *builder, const struct yp_builder_plan *plan)
     if (plan->sum_executions)
         builder->profile.opcodes =
             yp_opcode_sums_make(plan->info, YP_WITH_DISTRIBUTIONS, &builder->profile.arena);
+    if (plan->sum_tiers)
+        builder->profile.tiers = yp_tier_sums_make(plan->info, &builder->profile.arena);
     if (plan->query->positions)
         builder->profile.bodies = yp_alloc(plan->info->method_count, sizeof(void *));
 }
@@ -277,6 +279,7 @@ yp_builder_merge(struct yp_builder *builder, struct yp_builder *later)
     yp_dropped_adopt(&builder->profile, profile);
     yp_arena_adopt(&builder->profile.arena, &profile->arena);
     merge_tree(builder, profile->root);
+    if (profile->tiers) yp_tier_sums_merge(builder->profile.tiers, profile->tiers, profile->info);
     if (profile->opcodes) yp_opcode_sums_merge(builder->profile.opcodes, profile->opcodes);
     for (size_t i = 0; profile->bodies && i < profile->info->method_count; i++)
         for (struct yp_body *body = profile->bodies[i]; body; body = body->next)

@@ -3,6 +3,7 @@
 #define YP_ANALYSIS_TREE_BUILDER_H
 
 #include "analysis/instructions/opcode_sums.h"
+#include "analysis/jit/tier_times.h"
 #include "analysis/tree/dropped.h"
 #include "analysis/tree/paths.h"
 #include "support/index.h"
@@ -56,10 +57,11 @@ struct yp_builder_plan {
     atomic_size_t *node_count;            /* likewise; each adds to it now and then */
     bool sum_dropped;                     /* see dropped.h */
     bool sum_executions;                  /* into the profile's `opcodes` */
-    struct yp_trigger_search *triggers;   /* the query's, in only one of its replays; or NULL */
-    struct yp_mark_costs *mark_costs;     /* likewise */
-    struct yp_paths *dropped_paths;       /* is given the top of each dropped subtree; or NULL */
-    const struct yp_paths *kept;          /* the only paths that are not dropped; or NULL */
+    bool sum_tiers;
+    struct yp_trigger_search *triggers; /* the query's, in only one of its replays; or NULL */
+    struct yp_mark_costs *mark_costs;   /* likewise */
+    struct yp_paths *dropped_paths;     /* is given the top of each dropped subtree; or NULL */
+    const struct yp_paths *kept;        /* the only paths that are not dropped; or NULL */
 };
 
 /* Aligned so that workers share no cache line. */

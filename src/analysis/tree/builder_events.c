@@ -168,6 +168,13 @@ on_stretch_at_position(const struct yp_cursor *cursor, const struct yp_instructi
 }
 
 static void
+on_time_with_tiers(const struct yp_cursor *cursor, enum yp_time_kind kind, double ns)
+{
+    yp_tier_sums_add(((struct yp_builder *)cursor->user)->profile.tiers, cursor, kind, ns);
+    on_time_at_position(cursor, kind, ns);
+}
+
+static void
 on_context_with_costs(const struct yp_cursor *cursor)
 {
     yp_mark_share_switch(((struct yp_builder *)cursor->user)->marks, cursor);
@@ -269,6 +276,7 @@ yp_builder_reporter(const struct yp_builder_plan *plan)
         reporter.time = on_time_at_position;
         reporter.stretch = on_stretch_at_position;
     }
+    if (plan->sum_tiers) reporter.time = on_time_with_tiers;
     if (plan->mark_costs) {
         reporter.context = on_context_with_costs;
         reporter.allocation = on_allocation_with_costs;

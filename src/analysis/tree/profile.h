@@ -79,7 +79,8 @@ struct yp_profile {
     /* What a replay for the table of instructions would find; or NULL, as under some filters. It
      * takes `positions` or `distributions`. */
     struct yp_opcode_sums *opcodes;
-    struct yp_mark_costs *mark_costs; /* or NULL; they take `positions` and the whole run */
+    struct yp_mark_costs *mark_costs; /* or NULL, as in a part of the run */
+    struct yp_tier_sums *tiers;       /* or NULL */
     struct yp_allocation *allocations;
     struct yp_retained *retained;
     size_t allocation_count, retained_count;

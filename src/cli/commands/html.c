@@ -79,7 +79,7 @@ run_html(struct yp_request *request, int count, char **operands)
     struct yp_run *run = yp_open_run(request, count, operands);
     struct yp_drawing drawing;
 
-    request->query.positions = request->query.mark_costs = true;
+    request->query.positions = request->query.extras = true;
     request->query.triggers = yp_triggers_begin(yp_run_info(run), &request->query.filter);
     yp_drawing_read(request, &drawing, run, NULL);
 

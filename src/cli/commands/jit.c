@@ -47,7 +47,7 @@ run_jit(struct yp_request *request, int count, char **operands)
     struct yp_run *run = yp_open_run(request, count, operands);
     struct yp_jit_summary summary;
 
-    yp_check(request, yp_jit_summary_read(run, &request->query, &summary, &request->error));
+    yp_check(request, yp_jit_summary_read(run, &request->query, NULL, &summary, &request->error));
     if (request->format == YP_TABLE_TEXT) {
         write_text(request, &summary);
     } else {

@@ -81,7 +81,7 @@ write_overview(struct yp_request *request, struct yp_run *run, int count, char *
 {
     struct yp_overview overview;
 
-    request->query.positions = request->query.mark_costs = true;
+    request->query.positions = request->query.extras = true;
 
     struct yp_profile *profile = yp_read_profile(request, run);
     struct yp_view_input input = {

@@ -93,8 +93,9 @@ static bool
 read_tiers(const struct yp_view_input *input, struct yp_overview *overview)
 {
     struct yp_tier_profile tiers = {0};
-    bool read = !has_tiers(input->profile) ||
-                yp_tier_profile_read(input->run, input->query, &tiers, input->error);
+    bool read =
+        !has_tiers(input->profile) ||
+        yp_tier_profile_read(input->run, input->query, input->profile, &tiers, input->error);
 
     overview->tiers = tiers.sum;
     free(tiers.methods);

@@ -47,7 +47,8 @@ write_jit(FILE *out, const struct yp_page *page)
 {
     struct yp_jit_summary summary;
 
-    if (yp_jit_summary_read(page->input.run, page->input.query, &summary, page->input.error))
+    if (yp_jit_summary_read(page->input.run, page->input.query, page->input.profile, &summary,
+                            page->input.error))
         yp_jit_summary_write(out, &summary);
     yp_jit_summary_free(&summary);
 }

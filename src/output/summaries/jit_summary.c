@@ -24,7 +24,8 @@ tallies_of(const struct yp_info *info, enum yp_tally_kind kind, const struct yp_
 
 bool
 yp_jit_summary_read(struct yp_run *run, const struct yp_profile_query *query,
-                    struct yp_jit_summary *summary, struct yp_error *error)
+                    const struct yp_profile *profile, struct yp_jit_summary *summary,
+                    struct yp_error *error)
 {
     const struct yp_info *info = yp_run_info(run);
     const char *why_not = yp_why_no_tiers(info);
@@ -39,7 +40,7 @@ yp_jit_summary_read(struct yp_run *run, const struct yp_profile_query *query,
         summary->sends = tallies_of(info, YP_TALLY_DYNAMIC_SEND, &query->filter);
         summary->invalidations = yp_invalidation_table(info, &query->filter);
     }
-    return yp_tier_profile_read(run, query, &summary->tiers, error);
+    return yp_tier_profile_read(run, query, profile, &summary->tiers, error);
 }
 
 void

@@ -14,9 +14,10 @@ struct yp_jit_summary {
     struct yp_arena arena;
 };
 
-/* Replays the run. Fails, saying why, if it has nothing on YJIT. Free it either way. */
+/* `profile` can be NULL. Fails, saying why, if the run has nothing on YJIT. Free it either way. */
 bool yp_jit_summary_read(struct yp_run *run, const struct yp_profile_query *query,
-                         struct yp_jit_summary *summary, struct yp_error *error);
+                         const struct yp_profile *profile, struct yp_jit_summary *summary,
+                         struct yp_error *error);
 void yp_jit_summary_free(struct yp_jit_summary *summary);
 
 /* A labelled line for each topic. */

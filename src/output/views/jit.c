@@ -38,7 +38,7 @@ build_tiers(const struct yp_view_input *input, struct yp_view_table *out)
     struct yp_tier_profile profile;
 
     if (!has_tiers(input) ||
-        !yp_tier_profile_read(input->run, input->query, &profile, input->error))
+        !yp_tier_profile_read(input->run, input->query, input->profile, &profile, input->error))
         return false;
     out->table = input->view == &yp_tier_view
                      ? yp_tier_table(&profile, input->min_percent, &out->arena)
