@@ -3,6 +3,7 @@
 #define YP_ANALYSIS_INSTRUCTIONS_OPCODE_SUMS_H
 
 #include "analysis/instructions/distribution.h"
+#include "format/modes.h"
 #include "reader/yarvprof.h"
 #include "support/memory.h"
 
@@ -17,6 +18,12 @@ struct yp_opcode_sums {
     double outside_ns;
     struct yp_opcode_total totals[]; /* of all else: by opcode, or by first and second opcode */
 };
+
+static inline bool
+yp_has_instructions(enum yp_mode mode)
+{
+    return yp_mode_has(mode, YP_SEES_INSTRUCTIONS) || yp_mode_has(mode, YP_TAKES_SAMPLES);
+}
 
 enum yp_opcode_shape { YP_BY_OPCODE, YP_BY_PAIR, YP_WITH_DISTRIBUTIONS };
 

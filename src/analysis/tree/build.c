@@ -73,8 +73,9 @@ bodies_have_opcodes(const struct yp_builder_plan *plan)
 {
     const struct yp_profile_query *query = plan->query;
 
-    return query->positions && !query->filter.depth && !query->no_blocks && !query->census_only &&
-           !query->drain && !wants_distributions(plan->info, query);
+    return yp_has_instructions(plan->info->overall.mode) && query->positions &&
+           !query->filter.depth && !query->no_blocks && !query->census_only && !query->drain &&
+           !wants_distributions(plan->info, query);
 }
 
 /* Returns a finished profile, or NULL. Its nodes' branches are put in `branches`. */

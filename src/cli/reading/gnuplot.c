@@ -59,7 +59,7 @@ yp_drawing_read(struct yp_request *request, struct yp_drawing *drawing, struct y
     request->query.distributions = true;
     data->profile = drawing->profile = yp_read_profile(request, run);
     request->query.distributions = false; /* a view may read the run again */
-    if (yp_mode_has(mode, YP_SEES_INSTRUCTIONS) || yp_mode_has(mode, YP_TAKES_SAMPLES))
+    if (yp_has_instructions(mode))
         yp_check(request, yp_opcode_table_of(run, &request->query, data->profile,
                                              &data->instructions, histograms, &request->error));
     choose_distribution(data, instruction);

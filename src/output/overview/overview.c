@@ -21,8 +21,7 @@ has_all_paths(const struct yp_profile *profile)
 static bool
 has_instructions(const struct yp_profile *profile)
 {
-    return yp_mode_has(profile->mode, YP_SEES_INSTRUCTIONS) ||
-           yp_mode_has(profile->mode, YP_TAKES_SAMPLES);
+    return yp_has_instructions(profile->mode);
 }
 
 static bool
