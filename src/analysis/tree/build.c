@@ -87,7 +87,7 @@ replay(struct yp_run *run, const struct yp_builder_plan *plan, size_t workers,
     struct yp_builder builders[YP_MAX_WORKERS];
     void *users[YP_MAX_WORKERS];
 
-    *plan->node_count = 0;
+    plan->node_count->count = 0;
     for (size_t i = 0; i < workers; i++) {
         yp_builder_start(&builders[i], plan);
         if (plan->mark_costs) builders[i].marks = &plan->mark_costs->shares[i];
@@ -172,7 +172,7 @@ build(struct yp_run *run, const struct yp_profile_query *query, struct yp_error 
         finds_mark_costs(yp_run_info(run), query)
             ? yp_mark_costs_begin(yp_run_info(run), &query->selection)
             : NULL;
-    atomic_size_t node_count;
+    struct yp_node_count node_count = {PTHREAD_MUTEX_INITIALIZER, 0};
     struct yp_builder_plan plan = {
         .info = yp_run_info(run),
         .query = query,
@@ -199,6 +199,7 @@ build(struct yp_run *run, const struct yp_profile_query *query, struct yp_error 
 
         yp_profile_free(profile);
         yp_arena_free(&branches);
+        malloc_trim(0);
         plan.kept = heaviest;
         plan.triggers = NULL;
         plan.mark_costs = NULL;

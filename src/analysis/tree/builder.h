@@ -8,6 +8,8 @@
 #include "analysis/tree/paths.h"
 #include "support/index.h"
 
+#include <pthread.h>
+
 /* Where a frame's figures go. A frame that isn't shown, or a C function that such a frame called,
  * has a place of its own that pins them to the instruction of the nearest shown Ruby caller. */
 struct yp_place {
@@ -48,13 +50,18 @@ struct yp_destination {
     const struct yp_instruction *instruction; /* or NULL */
 };
 
+struct yp_node_count {
+    pthread_mutex_t lock; /* held while a tree shrinks, so that no other grows far meanwhile */
+    size_t count;
+};
+
 /* What all the builders of one replay share. */
 struct yp_builder_plan {
     const struct yp_info *info;
     const struct yp_profile_query *query;
     const enum yp_visibility *visibility; /* for each method */
     size_t node_limit;                    /* for all of them together */
-    atomic_size_t *node_count;            /* likewise; each adds to it now and then */
+    struct yp_node_count *node_count;     /* likewise; each adds to it now and then */
     bool sum_dropped;                     /* see dropped.h */
     bool sum_executions;                  /* into the profile's `opcodes` */
     bool sum_tiers;

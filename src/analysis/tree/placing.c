@@ -1,11 +1,13 @@
 /* Finds the place in a builder's tree of each frame that a replay enters. */
 #include "analysis/tree/placing.h"
 
+#include <malloc.h>
 #include <sys/param.h>
 
 enum {
     /* A worker updates the shared node count each time it adds this fraction of the limit. */
     COUNT_FRACTION = 64,
+    LARGE_TREE = 20000, /* nodes */
 };
 
 /* Sets of marks with the same names and kinds share a node. */
@@ -159,7 +161,7 @@ count_nodes(struct yp_builder *builder)
 
     builder->counted = builder->profile.node_count;
     builder->next_count = builder->counted + builder->plan.node_limit / COUNT_FRACTION;
-    return atomic_fetch_add(builder->plan.node_count, growth) + growth;
+    return builder->plan.node_count->count += growth;
 }
 
 /* Workers share one limit, since a program's start has far more paths than the rest. */
@@ -169,11 +171,16 @@ check_size(const struct yp_cursor *cursor)
     struct yp_builder *builder = cursor->user;
     size_t limit = builder->plan.node_limit;
 
-    if (count_nodes(builder) <= limit ||
-        builder->counted < MAX(builder->least_shrunk, limit / COUNT_FRACTION))
-        return;
-    make_room(cursor);
-    count_nodes(builder);
+    pthread_mutex_lock(&builder->plan.node_count->lock);
+    if (count_nodes(builder) > limit &&
+        builder->counted >= MAX(builder->least_shrunk, limit / COUNT_FRACTION)) {
+        make_room(cursor);
+        /* Another worker may be the next to grow, and malloc would not give it this one's memory.
+         */
+        if (builder->counted >= LARGE_TREE) malloc_trim(0);
+        count_nodes(builder);
+    }
+    pthread_mutex_unlock(&builder->plan.node_count->lock);
 }
 
 __attribute__((noinline)) static void
