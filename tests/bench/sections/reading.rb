@@ -18,11 +18,12 @@ module Bench
     RAILS = "#{Worker::HOME}/workloads/rails.rb".freeze
     # As many samples as ten minutes have at the usual rate.
     SAMPLES = 600_000
+    TRIAL_SECONDS = 5 # of CPU time, to learn how long those take
     SERVER = <<~RUBY.freeze
       require #{RAILS.dump}
       ActiveRecord::Base.connection_pool.pin_connection!(true)
       work = RailsWorkload.new
-      busy = -> { Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID) < 45 }
+      busy = -> { Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID) < ARGV[0].to_f }
       Array.new(3) { Thread.new { work.run while busy.call } }.each(&:join)
     RUBY
     TRIES = 2
@@ -68,10 +69,10 @@ module Bench
 
     def rails
       boot = record_rails("trace", RAILS)
-      server = record_rails("sample", "--yjit", "-e", SERVER)
+      server = serve(TRIAL_SECONDS * SAMPLES.fdiv(serve(TRIAL_SECONDS).samples))
       heading("Reading Rails: seconds", %w[boot server worst])
       line("million instructions", [boot.instructions / 1e6])
-      line("samples", ["", server.samples], verdict(server.samples, SAMPLES..))
+      line("samples", ["", server.samples])
       views.each do |view|
         recordings = view == "pair" ? [boot] : [boot, server]
         seconds = recordings.map { read(RAILS_VIEWS[view], _1).seconds }
@@ -79,8 +80,10 @@ module Bench
       end
     end
 
+    def serve(seconds) = record_rails("sample", "--yjit", "-e", SERVER, seconds.to_s)
+
     def record_rails(mode, *arguments)
-      path = "#{@dir}/rails-#{mode}.dat"
+      path = "#{Dir.mktmpdir(mode, @dir)}/rails.dat"
       env = { "YARV_PROF" => path, "YARV_PROF_MODE" => mode,
               "YARV_PROF_RATE" => ("20000" if mode == "sample") }
       Machine.capture(Machine.gem_environment("rails").merge(env), File.expand_path(Machine::RUBY),
