@@ -79,7 +79,10 @@ class ProfileBlockTest < RecorderTestCase
 
     assert_whole saved.first
     assert_operator saved.sum { File.size(path(_1)) }, :<=, 32 * 1024
-    assert_equal 1, result.err.scan("are not being saved").size, result.err
+    # A smaller snapshot can still fit after one that did not. Each run of failures gets one line.
+    failed = result.err.lines.map { _1.include?("are not being saved") }
+    assert_includes failed, true, result.err
+    refute_includes failed.each_cons(2), [true, true], result.err
   end
 
   def test_save_slow_needs_a_flight_recorder_that_outlasts_it

@@ -13,8 +13,8 @@ class Configuration
   UNFINISHED = "(the runner crashed or timed out)"
   # A program that is killed leaves such a file, and the suites kill many.
   CUT_OFF = /cut off (after|or damaged at its very start)|: (NOT )?whole$/
-  # Run by root, these start children as another user, who may not create a recording.
-  CHANGES_USER = %r{test/ruby/test_process\.rb|spec/ruby/core/process}
+  # These start children that cannot record: under RJIT, or, if root runs them, as another user.
+  HAS_UNRECORDED = %r{test/ruby/test_(process|rubyoptions)\.rb|spec/ruby/core/process}
   UNRECORDED = /processes could not record$/
 
   attr_reader :series, :name
@@ -93,7 +93,7 @@ class Configuration
                     chdir: tree, in: File::NULL, %i[out err] => log)),
        recording? ? damage("#{scratch}/run/yarv-prof.dat") : []]
     end
-    damage = damage.grep_v(UNRECORDED) if CHANGES_USER.match?(job.path)
+    damage = damage.grep_v(UNRECORDED) if HAS_UNRECORDED.match?(job.path)
     { build:, damage:, **outcome(job, File.read(log, encoding: "UTF-8").scrub, ended) }
   end
 

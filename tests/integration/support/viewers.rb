@@ -33,7 +33,9 @@ module Viewers
 
   # The widths of the frames that flamegraph.pl draws, summed by name; "all" is the total.
   def flamegraph(file)
-    svg = quietly("perl", FLAMEGRAPH, "--minwidth=0", file)
+    # It cuts a label by bytes, at times within a character. The titles are whole.
+    svg = quietly("perl", FLAMEGRAPH, "--minwidth=0", file).b.gsub(%r{<text .*?</text>}, "")
+    svg.force_encoding("UTF-8")
     frames = svg.scan(%r{<title>(.*) \(([\d,]+) samples, [\d.]+%\)</title>})
     frames.each_with_object(Hash.new(0)) do |(name, width), widths|
       widths[CGI.unescapeHTML(name)] += number(width)
