@@ -29,12 +29,13 @@ class YjitTest < RecorderTestCase
 
   test_each_series("has the same code and memory after a thousand recordings") do
     skip_without_yjit
-    _, early, late = ruby!(<<~RUBY, flags: FLAGS).out.lines.map { JSON.parse(_1) }
+    # YJIT is still compiling this program in its third turn, however many recordings that makes.
+    *, early, late = ruby!(<<~RUBY, flags: FLAGS).out.lines.map { JSON.parse(_1) }
       #{ROUNDS}
       200.times { |k| eval "def m\#{k}(a) = a.map { _1 + \#{k} }.sum.to_s.size" }
       eval "def all = (\#{Array.new(200) { "m\#{_1}([1, 2])" }.join('; ')})"
       def record(i) = (3.times { all }; File.delete(round(#{EXACT_MODES}[i % 3])))
-      [30, 30, 1000].each do |count|
+      [30, 30, 30, 1000].each do |count|
         count.times { record(_1) }
         warm_up
         GC.start
@@ -42,7 +43,7 @@ class YjitTest < RecorderTestCase
       end
     RUBY
 
-    assert_in_delta early[0], late[0], 32_768, "bytes of code"
+    assert_in_delta early[0], late[0], 16_384, "bytes of code"
     assert_operator early[1], :>, 3000
     assert_in_delta early[1], late[1], early[1] / 50, "sends made by compiled code"
     assert_operator late[2] - early[2], :<, 1500, "KiB of memory"
