@@ -145,7 +145,7 @@ yp_instruction_table(struct yp_run *run, const struct yp_instruction_query *quer
     *table = (struct yp_instruction_table){0};
     if (!choose_reporter(mode, query->pairs, &reporter, error)) return false;
 
-    enum yp_opcode_shape shape = query->pairs ? YP_BY_PAIR
+    enum yp_opcode_shape shape = query->pairs                               ? YP_BY_PAIR
                                  : yp_mode_has(mode, YP_TIMES_INSTRUCTIONS) ? YP_WITH_DISTRIBUTIONS
                                                                             : YP_BY_OPCODE;
     struct yp_arena arena = {0};
