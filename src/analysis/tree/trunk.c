@@ -82,10 +82,12 @@ cut_below(struct yp_profile *profile, struct yp_node *parent)
         struct yp_node *start = marking ? marking : leads_to_a_mark(fork) ? fork : first;
 
         if (request) end_of_trunk(request, &marking);
+        struct yp_node *second = request ? marking : NULL;
+
         profile->frames_cut =
-            MAX(profile->frames_cut, (request ? marking : start)->depth - first->depth);
+            MAX(profile->frames_cut, (second ? second : start)->depth - first->depth);
         hoist(start, link);
-        if (request) hoist(marking, link);
+        if (second) hoist(second, link);
     }
 }
 

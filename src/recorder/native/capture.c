@@ -91,5 +91,6 @@ yp_capture(struct yp_exchange *exchange, const ucontext_t *context, struct yp_ad
     identify_library(capture);
     capture->unix_ns = yp_clock_read(CLOCK_REALTIME);
     capture->compiled = compiled;
-    return capture->number = last + 1;
+    capture->number = last + 1;
+    return last + 1;
 }
