@@ -10,9 +10,10 @@ class JitTest < SamplerTestCase
 
   def setup = skip_without_yjit
 
-  # Returns the name of the guilty line's row.
+  # Returns the name of the guilty line's row. Ruby's start leaves garbage with finalizers, whose
+  # interrupt would be one more exit, wherever it fell.
   def plant(source, *flags)
-    record(source, mode: :sample, flags: ["--yjit", *flags])
+    record("GC.start; #{source}", mode: :sample, flags: ["--yjit", *flags])
     "app.rb:#{source.lines.index { _1.end_with?("# here\n") }&.succ}"
   end
 
