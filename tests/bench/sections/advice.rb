@@ -34,7 +34,13 @@ module Bench
     end
 
     def mean(figures) = figures.sum / figures.size
-    def races = @races ||= workloads.to_h { [_1, trial(_1)] }
+    def races = @races ||= workloads.to_h { [_1, middle_trial(_1)] }
+
+    # A whole run has no calm steps to choose, and one slow moment can decide it.
+    def middle_trial(workload)
+      trials = Array.new(@options[:rounds] | 1) { trial(workload) }
+      trials.sort_by { _1.share("gc_ns") }[trials.size / 2]
+    end
 
     def trial(workload)
       before = measure(workload, {})
