@@ -12,7 +12,8 @@ module Bench
       names = loops.workers("stock").first.phase_names.map { _1[/\w+\z/] }
       heading("Small loops: time, as a multiple of stock Ruby's", [*names, "worst"])
       configs.each do |name|
-        ratios = names.each_index.map { time(loops, name, _1) / time(loops, "stock", _1) }
+        base = CONFIGS[name].base
+        ratios = names.each_index.map { time(loops, name, _1) / time(loops, base, _1) }
         line(name, [*ratios, ratios.max], verdict(ratios.max, (..1.1 if name == "off")))
       end
     end
