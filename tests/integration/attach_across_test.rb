@@ -53,7 +53,8 @@ class AttachAcrossTest < RecorderTestCase
     running([*CONTAINER, *NEW_TMP, *as(OWNER)]) do |pid|
       inside = "/proc/#{pid}/root/tmp/in.dat"
 
-      assert_includes attach!(pid, "start", "--mode", "count", "-o", inside), " to #{inside}, "
+      assert_match(/ to #{Regexp.escape(inside)}, \d+\.\d s so far\z/,
+                   attach!(pid, "start", "--mode", "count", "-o", inside))
       advance
 
       assert_equal [20, 20], steps_in_whole(%w[snapshot stop].map { attach!(pid, _1) })
